@@ -10,4 +10,5 @@ IntArray = NDArray[np.integer[Any]]
 BoolArray = NDArray[np.bool_]
 
 SAMPLE_RATE_HZ = 16_000
+FULL_SCALE = 32768  # of int16 samples
 MAX_FLOAT_PEAK = 16  # float recordings may overshoot 1, but not as far as unscaled integers do

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 
 from phqlab.core.scale import Scale
 
+Split = Literal["train", "dev", "test"]
+WordsFrom = Literal["typed", "manual", "automatic", "unknown"]
+
 
 class Span(NamedTuple):
     """A stretch of a recording, on the recording's own clock."""
@@ -66,7 +69,7 @@ class Answer:
     place: str
     audio: Source | None = None
     turns: tuple[Turn, ...] = ()
-    words_from: Literal["typed", "manual", "automatic", "unknown"] = "unknown"
+    words_from: WordsFrom = "unknown"
     participant: str | None = None
     prompt: str | None = None
     language: str | None = None
@@ -83,7 +86,7 @@ class Visit:
     answers: tuple[Answer, ...]
     score: float | None = None
     date: datetime.date | None = None
-    split: Literal["train", "dev", "test"] | None = None
+    split: Split | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -51,9 +51,8 @@ def attribute_columns(
         cells = table.labelled(column)
         if column in taken or _is_bookkeeping(table, column) or is_missing(cells).all():
             continue
-        cells = exports.filled_within_record(
-            table, cells.mask(is_missing(cells) & (cells.str.lower() != "none"), "")
-        )
+        absent = is_missing(cells) & (cells.str.lower() != "none")  # "none" is a level, as of medication
+        cells = exports.filled_within_record(table, cells.mask(absent, ""))
         values = one_spelling(cells.tolist())
         reason = _why_not(table, column, cells, scores)
         if sum(len({values[row] for row in rows} - {""}) > 1 for rows in shared_rows) > len(visits) / 10:
@@ -62,9 +61,8 @@ def attribute_columns(
             dropped.setdefault(reason, []).append(column if len(column) <= 30 else column[:29] + "…")
         else:
             kept[column] = values
-    return kept, [
-        Problem("note", table.name, f"not used, as {why}: {some(c)}.") for why, c in dropped.items()
-    ]
+    notes = [f"not used, as {reason}: {some(columns)}." for reason, columns in dropped.items()]
+    return kept, [Problem("note", table.name, note) for note in notes]
 
 
 def _is_bookkeeping(table: Table, column: str) -> bool:
@@ -98,15 +96,10 @@ def _is_label_again(table: Table, column: str, scores: Scores) -> bool:
     Named levels that follow the label, such as two wards, are a confound, and stay for the audit to find.
     """
     numbers, worded = table.try_numbers(column)
-    both = pd.DataFrame(
-        {"own": yes_or_no(table, column)[0] if worded.any() else numbers, "score": scores.values}
-    )
-    both = both.dropna().sort_values("score")
-    if (
-        len(both) < _MIN_ROWS_TO_JUDGE
-        or both.nunique().min() < 2
-        or both.own.value_counts().iloc[1:].sum() < 3
-    ):
+    own = yes_or_no(table, column)[0] if worded.any() else numbers
+    both = pd.DataFrame({"own": own, "score": scores.values}).dropna().sort_values("score")
+    n_unusual = both.own.value_counts().iloc[1:].sum()
+    if len(both) < _MIN_ROWS_TO_JUDGE or both.score.nunique() < 2 or n_unusual < 3:
         return False
     in_order = both.own.is_monotonic_increasing or both.own.is_monotonic_decreasing
     return bool(in_order and both.groupby("score").own.nunique().max() == 1)

@@ -71,12 +71,14 @@ class _AnswerRows:
         return answer and replace(answer, participant=person)
 
     def _answer(self, row: int, turns: tuple[Turn, ...]) -> Answer | None:
-        prompt, language, participant = (
-            self._cell(r, row) or None for r in ("prompt", "language", "participant")
-        )
         place = self.table.place(self.table.rows[row])
-        language = language and language_code(language)
-        answer = Answer(place, turns=turns, participant=participant, prompt=prompt, language=language)
+        answer = Answer(
+            place,
+            turns=turns,
+            participant=self._cell("participant", row) or None,
+            prompt=self._cell("prompt", row) or None,
+            language=language_code(self._cell("language", row)) or None,
+        )
         n_problems = len(self.problems)
         for role in ("audio", "transcript") if turns else ("audio", "transcript", "text"):
             if cell := self._cell(role, row):

@@ -181,7 +181,7 @@ def _has_input(visit: Visit) -> bool:
 
 
 def _finished(corpus: Corpus, options: ReadOptions) -> Corpus:
-    """Hand the options to each answer that does not say otherwise, and refuse a corpus with nothing in it."""
+    """Refuse a corpus with nothing in it. --language replaces a row's; --participant gives way to one."""
     if not any(map(_has_input, corpus.visits)):
         reasons = [str(problem) for problem in corpus.problems if problem.severity in ("error", "left out")]
         raise InputError(

@@ -2,26 +2,19 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Literal, TypeVar
+from typing import TypeVar
 
-from phqlab.core.corpus import Answer, Corpus, Problem, Visit
+from phqlab.core.corpus import Answer, Corpus, Problem, Split, Visit
 from phqlab.core.errors import InputError
 from phqlab.corpora.attributes import attribute_columns
 from phqlab.corpora.occasions import Occasions
 from phqlab.corpora.options import ReadOptions
 from phqlab.corpora.problems import as_problem
 from phqlab.corpora.questionnaires.scores import Scores, read_scores
-from phqlab.files.columns import name_key
+from phqlab.files.columns import name_key, split_named
 from phqlab.files.tables import Table, some
 
-Split = Literal["train", "dev", "test"]
 Value = TypeVar("Value")
-
-_SPLITS: dict[str, Split] = {
-    **dict.fromkeys(("train", "training", "trn"), "train"),
-    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
-    **dict.fromkeys(("test", "testing", "tst", "eval", "evaluation", "holdout", "heldout"), "test"),
-}
 
 
 def read_visits(
@@ -90,7 +83,7 @@ def _conflicts(
 
 def _split_by_content(table: Table) -> str | None:
     for column in filter(None, map(table.find, ("set", "fold", "dataset"))):
-        if set(map(name_key, table.cells[column].unique())) <= {"", *_SPLITS}:
+        if all(split_named(cell) for cell in table.cells[column].unique() if name_key(cell)):
             return column
     return None
 
@@ -99,7 +92,7 @@ def _splits(table: Table, column: str | None, problems: list[Problem]) -> Sequen
     if column is None:
         return [None] * len(table)
     cells = table.labelled(column)
-    known = {cell: _SPLITS.get(name_key(cell)) for cell in cells.unique()}
+    known = {cell: split_named(cell) for cell in cells.unique()}
     unknown = cells.isin([cell for cell, split in known.items() if cell and not split]).to_numpy()
     if unknown.any():
         message = f"{column} must be train, dev or test. Correct it, or rename the column if it is no split."

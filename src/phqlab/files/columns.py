@@ -1,10 +1,12 @@
-"""The names that people give to columns."""
+"""The names that people give to columns and to splits."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+
+from phqlab.core.corpus import Split
 
 
 @lru_cache(maxsize=2**15)
@@ -63,9 +65,23 @@ COMMON_NAMES: dict[str, tuple[str, ...]] = {
 
 _ALL_NAMES = frozenset(name for names in COMMON_NAMES.values() for name in names)
 _QUESTIONNAIRE = re.compile(r"(phq|dpq|gad|sds|bdi|hamd|hdrs)\w{0,16}")
+_SPLITS: dict[str, Split] = {
+    **dict.fromkeys(("train", "training", "trn"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing", "tst", "eval", "evaluation", "holdout", "heldout"), "test"),
+}
 
 
 def is_common_name(name: str) -> bool:
     """Whether a cell reads like a column's name, which tells a header from a title above it."""
     key = name_key(name[:80])
     return key in _ALL_NAMES or bool(_QUESTIONNAIRE.fullmatch(key))
+
+
+def split_named(cell: str) -> Split | None:
+    """The split that a cell names, if any.
+
+    >>> split_named("Training set"), split_named("hold-out"), split_named("north")
+    ('train', 'test', None)
+    """
+    return _SPLITS.get(name_key(cell).removesuffix("set"))

@@ -18,10 +18,6 @@ _UNIX_TIME = re.compile(r"[12]\d{9}(\d{3}|\.\d+)?")
 _YEARS = range(1900, 2101)
 
 
-class AmbiguousDateError(InputError):
-    """A column's dates can be read with either the day or the month first."""
-
-
 def parse_dates(
     cells: pd.Series, order: str | None, place: str
 ) -> tuple[list[datetime.date | None], list[int]]:
@@ -32,8 +28,6 @@ def parse_dates(
     >>> parse_dates(pd.Series(["01/02/2024", "25/02/2024"]), None, "visits.csv")[0][0]
     datetime.date(2024, 2, 1)
     """
-    if order not in (None, "dmy", "mdy"):
-        raise InputError(f"--date-order is '{order}', but must be dmy or mdy.")
     present = cells[~is_missing(cells)].drop_duplicates()
     tidy = present.map(lambda cell: unicodedata.normalize("NFKC", cell).lstrip("'"))
     day_first = order == "dmy" if order else _day_first(tidy, place)
@@ -47,7 +41,7 @@ def _day_first(cells: pd.Series, place: str) -> bool:
     day_first = [row for row, match in matches if int(match[1]) > 12 >= int(match[3])]
     month_first = [row for row, match in matches if int(match[3]) > 12 >= int(match[1])]
     if day_first and month_first:
-        raise AmbiguousDateError(
+        raise InputError(
             f"{place}: row {day_first[0]} has the day first and row {month_first[0]} the month first. "
             "Write all the dates one way, such as 2024-12-31."
         )
@@ -55,7 +49,7 @@ def _day_first(cells: pd.Series, place: str) -> bool:
         return bool(day_first)
     for row, match in matches:
         if match[2] != "." and int(match[1]) != int(match[3]):  # dots always have the day first
-            raise AmbiguousDateError(
+            raise InputError(
                 f"{place}, row {row}: the date {match[0]} is ambiguous, as either the day or the month "
                 "may come first. Give --date-order dmy or --date-order mdy."
             )

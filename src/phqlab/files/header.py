@@ -7,14 +7,14 @@ import pandas as pd
 
 from phqlab.files.columns import is_common_name, name_key
 
-_SEARCHED_ROWS = 50
+SEARCHED_ROWS = 50
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|count|合计|总计|平均):?", re.IGNORECASE)
 _QUALTRICS_NAMES = {"startdate", "enddate", "responseid", "recordeddate"}
 
 
 def header_position(grid: pd.DataFrame) -> int:
     """Among the first well-filled rows, the one with the most names that columns usually have."""
-    rows = grid.head(_SEARCHED_ROWS).to_numpy().tolist()
+    rows = grid.head(SEARCHED_ROWS).to_numpy().tolist()
     filled = [sum(map(bool, row)) for row in rows]
     names = [len({cell for cell in row if is_common_name(cell)}) for row in rows]
     candidates = [i for i in range(len(rows)) if 2 * filled[i] > max(filled) or names[i] > 1]

@@ -180,7 +180,8 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Table:
 
 def _from_sheets(grids: Mapping[str, pd.DataFrame], name: str) -> Table:
     def common_names(title: str) -> int:
-        return max(sum(map(is_common_name, row)) for row in grids[title].head(50).to_numpy().tolist())
+        top = grids[title].head(header.SEARCHED_ROWS).to_numpy().tolist()
+        return max(sum(map(is_common_name, row)) for row in top)
 
     title = max(grids, key=common_names, default="")
     table = _from_grid(tidy_grid(grids.get(title, pd.DataFrame()), name), name)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from phqlab.core.corpus import Turn
 from phqlab.core.errors import InputError
 from phqlab.core.spans import spans_of, total_s
+from phqlab.files.columns import name_key
 from phqlab.language.questionnaire import separate_questionnaire
 
 MOST = "most"
@@ -75,7 +76,7 @@ def split_conversation(
 
 def require_voice(speakers: Sequence[Turn], wanted: str | None) -> None:
     """Refuse a second voice or channel of a recording that has one speaker, who may be two people mixed."""
-    second = re.fullmatch(r"(voice|channel)[2-9]", _plain(wanted or ""))
+    second = re.fullmatch(r"(voice|channel)[2-9]", name_key(wanted or ""))
     if second and speakers and not any(turn.speaker for turn in speakers):
         raise InputError(
             f"There is no '{wanted}': only one {second[1]} was found. If two people speak, give a transcript "
@@ -108,10 +109,10 @@ def _choose(turns: Sequence[Turn], names: list[str], wanted: str | None) -> str 
 def _named(turns: Sequence[Turn], names: list[str], wanted: str) -> str:
     if wanted in names:
         return wanted
-    alike = [name for name in names if _plain(name) == _plain(wanted)]
+    alike = [name for name in names if name_key(name) == name_key(wanted)]
     if len(alike) == 1:
         return alike[0]
-    if _plain(wanted) == MOST:
+    if name_key(wanted) == MOST:
         return _speaks_most(turns, names)
     raise InputError(
         f"Nobody here is called '{wanted}'. The speakers are {_listed(names)}: name one of them."
@@ -130,7 +131,7 @@ def _speaks_most(turns: Sequence[Turn], names: list[str]) -> str:
 
 def _by_role(names: list[str]) -> list[str]:
     """The speakers who may be the participant."""
-    letters = [re.sub(r"\d", "", _plain(name)) for name in names]
+    letters = list(map(_letters, names))
     if len(names) == 2 and all(letters) and (own := _PARTICIPANT_OF_LETTERS.get("".join(sorted(letters)))):
         return [names[letters.index(own)]]
     named = [name for name in names if _has_role(name, _PARTICIPANT_ROLES)]
@@ -139,13 +140,11 @@ def _by_role(names: list[str]) -> list[str]:
 
 def _has_role(name: str, roles: re.Pattern[str]) -> bool:
     """True for "Patient 07" and "Ana (patient)", but not for "Patient's mother"."""
-    return any(
-        roles.fullmatch(re.sub(r"\d", "", _plain(part))) for part in re.split(r"[()\[\]（）]| - ", name)
-    )
+    return any(roles.fullmatch(_letters(part)) for part in re.split(r"[()\[\]（）]| - ", name))
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+def _letters(name: str) -> str:
+    return re.sub(r"\d", "", name_key(name))
 
 
 def _listed(names: list[str]) -> str:

@@ -21,7 +21,8 @@ def join_turns(turns: Iterable[Turn]) -> str:
 
 
 def count_words(text: str) -> int:
-    """
+    """How many words there are, or characters in a script without spaces.
+
     >>> count_words("I don't know."), count_words("睡不着")
     (3, 3)
     """

@@ -10,13 +10,12 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from phqlab.core.arrays import MAX_FLOAT_PEAK, SAMPLE_RATE_HZ, FloatArray, IntArray
+from phqlab.core.arrays import FULL_SCALE, MAX_FLOAT_PEAK, SAMPLE_RATE_HZ, FloatArray, IntArray
 from phqlab.core.corpus import Source, Span
 from phqlab.core.errors import InputError
 from phqlab.files.sources import open_source
 
 MAX_HOURS = 6
-FULL_SCALE = 32768
 # Playlists and scripts are media to FFmpeg too, and would have it open other files or addresses.
 _ONLY_MEDIA = {
     "format_whitelist": "wav,w64,flac,mp3,aac,mov,ogg,matroska,aiff,caf,au,asf,avi,amr,nistsphere,wv,"

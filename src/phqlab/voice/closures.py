@@ -7,7 +7,7 @@ import numpy as np
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray
 from phqlab.voice.filters import TINY, highpass, kernel, lp_residual, smooth
-from phqlab.voice.frames import HOP, Block, Samples, for_each_block
+from phqlab.voice.frames import HOP, Block, Samples, for_each_block, runs
 from phqlab.voice.pitch import Pitch
 
 LP_ORDER = 18
@@ -29,9 +29,8 @@ class Speaker:
 
 def describe_speaker(samples: Samples, pitch: Pitch, threads: int = 1) -> Speaker:
     """Learn a recording's polarity and the usual place of its closures."""
-    period = SAMPLE_RATE_HZ / float(
-        np.median(pitch.f0_hz[pitch.voiced] if pitch.voiced.any() else pitch.f0_hz)
-    )
+    f0_hz = pitch.f0_hz[pitch.voiced] if pitch.voiced.any() else pitch.f0_hz
+    period = SAMPLE_RATE_HZ / float(np.median(f0_hz))
     moments = np.sum(for_each_block(partial(_moments, samples), samples, MARGIN_FRAMES, threads), axis=0)
     residual_skew, flow_skew = moments[1] / (moments[0] ** 1.5 + TINY)
     polarity = 1 if residual_skew >= flow_skew else -1
@@ -73,7 +72,7 @@ def _rises(signal: FloatArray, period: float) -> tuple[IntArray, IntArray]:
     """Each minimum and the next maximum of the running mean, which swings once in a cycle."""
     window = np.blackman(2 * round(MEAN_WINDOW_PERIODS * period / 2) + 1)
     rising = np.diff(highpass(smooth(signal, window), DRIFT_HZ)) > 0
-    lows, highs = np.flatnonzero(np.diff(rising, prepend=False, append=False)).reshape(-1, 2).T
+    lows, highs = runs(rising).T
     return lows, highs
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray
+from phqlab.core.arrays import FULL_SCALE, SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray
 
 Samples = NDArray[Any]  # mono at 16 kHz: int16, or floats in -1..1
 T = TypeVar("T")
@@ -16,7 +16,6 @@ T = TypeVar("T")
 FRAMES_PER_S = 100
 HOP = SAMPLE_RATE_HZ // FRAMES_PER_S
 BLOCK_FRAMES = 500
-INT16_FULL_SCALE = 32768
 
 
 def count_frames(samples: Samples) -> int:
@@ -60,7 +59,7 @@ class Block:
         start, stop = (self.first - self.margin) * HOP, (self.stop + self.margin) * HOP
         part = samples[max(start, 0) : stop].astype(np.float32)
         if samples.dtype == np.int16:
-            part /= INT16_FULL_SCALE
+            part /= FULL_SCALE
         signal = np.zeros(stop - start, np.float32)
         signal[max(-start, 0) :][: len(part)] = part - part.mean()
         return signal

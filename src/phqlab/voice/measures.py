@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray
 from phqlab.core.corpus import Span
+from phqlab.core.spans import merged
 from phqlab.voice.filters import TINY, highpass
 from phqlab.voice.frames import FRAMES_PER_S, HOP, Samples, blocks, runs
 from phqlab.voice.periodicity import follow_cycles, periodic_share
@@ -61,12 +62,11 @@ def measure_voice(samples: Samples, spans: Sequence[Span]) -> dict[str, float]:
     >>> round(measure_voice(pulses, [Span(0.0, 2.0)])["pitch_median_st"])
     24
     """
-    undefined = dict.fromkeys(VOICE_MEASURES, np.nan)
-    pieces = list(filter(_long_enough, _pieces(samples, spans)))
+    pieces = _pieces(samples, spans)
     stretches = list(map(_analyse, pieces, track_pitch(pieces)))
     levels = [stretch.level_db[stretch.periodic >= MIN_PERIODIC_SHARE] for stretch in stretches]
     if sum(map(len, levels)) < MIN_VOICED_FRAMES:
-        return undefined
+        return dict.fromkeys(VOICE_MEASURES, np.nan)
     floor_db = np.percentile(np.concatenate(levels), 95) - QUIET_DB
     pairs = [(s, (s.periodic >= MIN_PERIODIC_SHARE) & (s.level_db > floor_db)) for s in stretches]
 
@@ -93,20 +93,15 @@ def measure_voice(samples: Samples, spans: Sequence[Span]) -> dict[str, float]:
     return {name: float(measures[name]) for name in VOICE_MEASURES}
 
 
-def _long_enough(piece: Samples) -> bool:
-    return len(piece) >= MIN_STRETCH_S * SAMPLE_RATE_HZ
-
-
 def _pieces(samples: Samples, spans: Sequence[Span]) -> list[Samples]:
-    """Views of the spans, in order; those that touch or overlap are joined."""
-    bounds: list[list[int]] = []
-    for span in sorted(spans):
-        start, stop = (round(min(max(time_s * SAMPLE_RATE_HZ, 0), len(samples))) for time_s in span)
-        if bounds and start <= bounds[-1][1]:
-            bounds[-1][1] = max(bounds[-1][1], stop)
-        else:
-            bounds.append([start, stop])
-    return [samples[start:stop] for start, stop in bounds]
+    """Views of the spans that are long enough, in order. Those that touch or overlap are joined."""
+
+    def sample_at(time_s: float) -> int:
+        return round(min(max(time_s * SAMPLE_RATE_HZ, 0), len(samples)))
+
+    bounds = merged(Span(sample_at(start_s), sample_at(end_s)) for start_s, end_s in spans)
+    pieces = (samples[slice(*edges)] for edges in bounds)
+    return [piece for piece in pieces if len(piece) >= MIN_STRETCH_S * SAMPLE_RATE_HZ]
 
 
 def _analyse(samples: Samples, pitch: Pitch) -> _Stretch:

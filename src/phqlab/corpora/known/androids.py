@@ -14,7 +14,10 @@ from phqlab.files.text import read_text
 
 NAME = "Androids"
 
-_FILE = re.compile(r"((\d+_([PC]))([MF])(\d+)_([1-4Xx]))(?:_(\d+))?\.wav")
+_FILE = re.compile(
+    r"(?P<stem>(?P<person>\d+_(?P<group>[PC]))(?P<gender>[MF])(?P<age>\d+)_(?P<education>[1-4Xx]))"
+    r"(?:_(?P<clip>\d+))?\.wav"
+)
 _TASKS = {"Reading-Task": "reading", "Interview-Task": "interview"}
 _PARTICIPANT = "Participant"
 
@@ -25,18 +28,19 @@ def read_androids(files: Sequence[Source], options: ReadOptions) -> Corpus | Non
     for file in files:
         path = inner_path(file)
         if (name := _FILE.fullmatch(path.name)) and (tasks := _TASKS.keys() & path.parts):
-            people[name[2]].append((name, _TASKS[tasks.pop()], file))
+            people[name["person"]].append((name, _TASKS[tasks.pop()], file))
     if not people:
         return None
     times = next((_turn_times(f) for f in files if inner_path(f).name == "interview_timedata.csv"), {})
     problems = [Problem("note", NAME, "its own folds are given task by task, and are not used.")]
     visits = []
     for person, own in sorted(people.items()):
-        _, _, group, gender, age, education, _ = own[0][0].groups()
-        attributes = {"gender": "female" if gender == "F" else "male", "age": age}
-        attributes |= {"education": education} if education.isdigit() else {}
+        name = own[0][0]
+        attributes = {"gender": "female" if name["gender"] == "F" else "male", "age": name["age"]}
+        if name["education"].isdigit():
+            attributes["education"] = name["education"]
         answers = _answers(own, times, problems)
-        visits.append(Visit(person, ONLY_VISIT, answers, float(group == "P"), attributes=attributes))
+        visits.append(Visit(person, ONLY_VISIT, answers, float(name["group"] == "P"), attributes=attributes))
     return Corpus(NAME, tuple(visits), get_scale("binary"), tuple(problems))
 
 
@@ -46,14 +50,14 @@ def _answers(
     problems: list[Problem],
 ) -> tuple[Answer, ...]:
     """A whole interview with the participant's turn times, or else the clips that were cut from it."""
-    has_clips = any(name[7] for name, _, _ in own)
-    timed = any(task == "interview" and not name[7] and name[1] in times for name, task, _ in own)
+    has_clips = any(name["clip"] for name, _, _ in own)
+    timed = any(task == "interview" and not name["clip"] and name["stem"] in times for name, task, _ in own)
     answers = []
-    for name, task, file in sorted(own, key=lambda entry: (entry[1], int(entry[0][7] or 0))):
-        whole_interview = task == "interview" and not name[7]
-        if (name[7] and timed) or (whole_interview and has_clips and not timed):
+    for name, task, file in sorted(own, key=lambda entry: (entry[1], int(entry[0]["clip"] or 0))):
+        whole_interview = task == "interview" and not name["clip"]
+        if (name["clip"] and timed) or (whole_interview and has_clips and not timed):
             continue
-        turns = times.get(name[1], ()) if whole_interview else ()
+        turns = times.get(name["stem"], ()) if whole_interview else ()
         if whole_interview and not turns:
             message = "is not in interview_timedata.csv, so the two voices must be told apart from the sound."
             problems.append(Problem("warning", str(file), message))

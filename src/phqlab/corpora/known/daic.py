@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from phqlab.core.corpus import Answer, Corpus, Problem, Source, Turn, Visit
+from phqlab.core.corpus import Answer, Corpus, Problem, Source, Split, Turn, Visit
 from phqlab.core.errors import InputError
 from phqlab.corpora.covarep_files import check_width
 from phqlab.corpora.known.daic_errata import corrected
@@ -14,7 +14,7 @@ from phqlab.corpora.occasions import ONLY_VISIT, read_occasions
 from phqlab.corpora.options import ReadOptions
 from phqlab.corpora.problems import as_problem
 from phqlab.corpora.transcripts.daic import PARTICIPANT
-from phqlab.corpora.visit_table import Split, read_visits
+from phqlab.corpora.visit_table import read_visits
 from phqlab.files.sources import inner_path, list_members, open_source
 from phqlab.files.tables import read_table, some
 
@@ -41,7 +41,7 @@ def read_daic(files: Sequence[Source], options: ReadOptions) -> Corpus | None:
         return None
     extended = any("Transcript" in own for own in interviews.values())
     name = "E-DAIC" if extended else "DAIC-WOZ"
-    labels = _labels(files, name, options) if options.labels is None else _labels(files, name, ReadOptions())
+    labels = _labels(files, name, options if options.labels is None else ReadOptions())
     by_number = {label.speaker: label for label in labels.visits}
     visits = []
     for number, own in sorted(interviews.items()):
@@ -60,26 +60,26 @@ def _interviews(files: Sequence[Source], problems: list[Problem]) -> dict[str, d
         if match := _MEMBER.fullmatch(inner_path(file).name):
             interviews[match[1]].setdefault(match[2], file)
 
+    def is_whole(number: str) -> bool:
+        kinds = interviews.get(number, {}).keys()
+        return kinds >= {"AUDIO", "Transcript"} or kinds >= {"AUDIO", "TRANSCRIPT", "COVAREP"}
+
     for file in files:
         take(file)
     for file in files:
-        if (archive := _ARCHIVE.fullmatch(inner_path(file).name)) and not _whole(
-            interviews.get(archive[1], {})
-        ):
-            try:
-                if file.member:
-                    raise InputError(f"{file} is an archive inside an archive. Unpack the outer one.")
-                for member in list_members(file.path):
-                    take(member)
-                    if _whole(interviews.get(archive[1], {})):  # to list a .tar.gz is to inflate it
-                        break
-            except InputError as error:
-                problems.append(as_problem(error, str(file), "left out"))
+        archive = _ARCHIVE.fullmatch(inner_path(file).name)
+        if not archive or is_whole(archive[1]):
+            continue
+        try:
+            if file.member:
+                raise InputError(f"{file} is an archive inside an archive. Unpack the outer one.")
+            for member in list_members(file.path):
+                take(member)
+                if is_whole(archive[1]):  # to list a .tar.gz is to inflate it
+                    break
+        except InputError as error:
+            problems.append(as_problem(error, str(file), "left out"))
     return interviews
-
-
-def _whole(own: Mapping[str, Source]) -> bool:
-    return own.keys() >= {"AUDIO", "Transcript"} or own.keys() >= {"AUDIO", "TRANSCRIPT", "COVAREP"}
 
 
 def _answer(place: str, number: str, own: Mapping[str, Source], problems: list[Problem]) -> Answer:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from phqlab.core.corpus import Answer, Corpus, Problem, Source, Turn, Visit
+from phqlab.core.corpus import Answer, Corpus, Problem, Source, Split, Turn, Visit
 from phqlab.core.errors import InputError
 from phqlab.core.scale import Scale, get_scale
 from phqlab.corpora.occasions import ONLY_VISIT
@@ -15,6 +15,7 @@ from phqlab.files.sources import inner_path
 from phqlab.files.text import read_text
 
 _PROMPTS = ("positive", "neutral", "negative")
+_SPLITS: dict[str, Split] = {"t": "train", "v": "test"}
 _LABEL_FACTORS = {"new_label.txt": 1.0, "label.txt": FORMS["sds"].factor}
 
 
@@ -33,9 +34,9 @@ def read_eatd(files: Sequence[Source], options: ReadOptions) -> Corpus | None:
     for person in sorted(people, key=lambda name: (name[0], int(name[2:]))):
         own = people[person]
         answers = tuple(answer for prompt in _PROMPTS if (answer := _answer(person, prompt, own, problems)))
-        score, split = _score(person, own, scale, problems), person.startswith("t")
+        score = _score(person, own, scale, problems)
         if answers:
-            visits.append(Visit(person, ONLY_VISIT, answers, score, split="train" if split else "test"))
+            visits.append(Visit(person, ONLY_VISIT, answers, score, split=_SPLITS[person[0]]))
     return Corpus("EATD-Corpus", tuple(visits), scale, tuple(problems))
 
 

@@ -24,7 +24,7 @@ def find_items(table: Table, form: Form) -> dict[int, str]:
     """Item number -> column, by number (``phq9_1``, ``DPQ010``), wording or short name. It may have gaps."""
     worded = [(column, name_key(table.questions.get(column, column))) for column in table.columns]
     named = [(column, key) for column in table.columns if re.match(form.family, key := name_key(column))]
-    runs = [*(_numbered(table, form, version) for version in form.versions)]
+    runs = [_numbered(table, form, version) for version in form.versions]
     runs += [[_matching(worded, form.wording)], [_matching(named, form.nicknames)]]
     longest = max(runs, key=lambda alike: max(map(len, alike), default=0))
     best = max(longest, key=len, default={})

@@ -11,7 +11,8 @@ from phqlab.core.arrays import BoolArray, FloatArray
 from phqlab.core.corpus import Problem
 from phqlab.core.errors import InputError
 from phqlab.corpora.exports import is_qualtrics
-from phqlab.corpora.questionnaires.forms import Form
+from phqlab.corpora.questionnaires.choosing import LabelColumns
+from phqlab.corpora.questionnaires.forms import FORMS, Form
 from phqlab.files.columns import name_key
 from phqlab.files.tables import Table
 
@@ -37,13 +38,14 @@ class Items:
 
     points: FloatArray
     invalid: BoolArray
+    self_harm: FloatArray | None  # points above the lowest, if the form has such an item
     problems: tuple[Problem, ...]
 
 
-def read_items(
-    table: Table, columns: Sequence[str], form: Form, stated: FloatArray, coding: str | None
-) -> Items:
-    """Score the items. The file's own totals, `stated`, can tell how the numbers are coded."""
+def read_items(table: Table, label: LabelColumns, coding: str | None) -> Items:
+    """Score the items. The file's own totals can tell how the numbers are coded."""
+    form, columns = FORMS[label.scale], label.items
+    stated = table.try_numbers(label.total)[0] if label.total else np.full(len(table), np.nan)
     read = [_read_column(table, column, form) for column in columns]
     points, worded, unreadable = (np.column_stack(part) for part in zip(*read, strict=True))
     problems = []
@@ -61,7 +63,8 @@ def read_items(
     points[invalid] = np.nan
     if form.reversed_items and (worded.any() or _needs_reversing(table, form, points, stated, coding)):
         points = _reversed(points, form)
-    return Items(points, np.asarray(invalid.any(axis=1)), tuple(problems))
+    self_harm = points[:, form.self_harm_item - 1] - form.lowest if form.self_harm_item else None
+    return Items(points, np.asarray(invalid.any(axis=1)), self_harm, tuple(problems))
 
 
 def _read_column(table: Table, column: str, form: Form) -> tuple[FloatArray, BoolArray, BoolArray]:

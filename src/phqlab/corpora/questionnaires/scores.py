@@ -46,11 +46,7 @@ def read_scores(table: Table, options: ReadOptions) -> Scores | None:
         return None
     scores = _totals(table, label, get_scale(label.scale, options.cutoff))
     if label.items:
-        form = FORMS[label.scale]
-        stated = table.try_numbers(label.total)[0] if label.total else scores.values
-        scores = _with_items(
-            table, scores, form, read_items(table, label.items, form, stated, options.coding)
-        )
+        scores = _with_items(table, scores, FORMS[label.scale], read_items(table, label, options.coding))
     elif label.scale == "sds":
         scores = _as_sds_index(table, scores)
     scores = _within_range(table, scores)
@@ -106,8 +102,7 @@ def _with_items(table: Table, totals: Scores, form: Form, items: Items) -> Score
         "too few answers": np.isnan(values) & answered.any(axis=1),
     }
     problems = (*totals.problems, *items.problems, *_flag_reports(table, flags))
-    self_harm = items.points[:, form.self_harm_item - 1] - form.lowest if form.self_harm_item else None
-    return Scores(totals.scale, values, totals.columns, problems, self_harm, flags)
+    return Scores(totals.scale, values, totals.columns, problems, items.self_harm, flags)
 
 
 def _flag_reports(table: Table, flags: Mapping[str, BoolArray]) -> Iterator[Problem]:
@@ -127,11 +122,8 @@ def _as_sds_index(table: Table, scores: Scores) -> Scores:
     if re.search("raw|粗分", name_key(column)):
         note = Problem("note", table.name, f"{column} is the raw total, and was multiplied by 1.25.")
         return replace(scores, values=scores.values * FORMS["sds"].factor, problems=(*scores.problems, note))
-    if (
-        re.search("index|standard|std|标准分", name_key(column))
-        or (present % 1).any()
-        or (present > 80).any()
-    ):
+    cannot_be_raw = (present % 1).any() or (present > 80).any()
+    if cannot_be_raw or re.search("index|standard|std|标准分", name_key(column)):
         return scores
     doubt = (
         f"{column} is read as the SDS index (25 to 100). If it is the raw total (20 to 80), name it sds_raw."
@@ -161,10 +153,7 @@ def _self_harm_elsewhere(table: Table, options: ReadOptions) -> FloatArray | Non
     for other in questionnaires_in(table):
         form = FORMS[other.scale]
         if other.items and form.self_harm_item and not form.reversed_items:
-            stated = table.try_numbers(other.total)[0] if other.total else np.full(len(table), np.nan)
-            return read_items(table, other.items, form, stated, options.coding).points[
-                :, form.self_harm_item - 1
-            ]
+            return read_items(table, other, options.coding).self_harm
     return None
 
 

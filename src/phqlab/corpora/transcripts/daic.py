@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from math import inf
 
 from phqlab.core.corpus import Problem, Span, Turn
 from phqlab.corpora.transcripts.markup import spoken_words
-from phqlab.corpora.transcripts.record import Transcript, in_spoken_order
+from phqlab.corpora.transcripts.record import Transcript, in_spoken_order, usable_span
 from phqlab.files.tables import some
 
 COLUMNS = ["start_time", "stop_time", "speaker", "value"]
@@ -42,7 +41,6 @@ def read_daic_rows(rows: Iterable[tuple[int, Sequence[str]]], place: str) -> Tra
 
 def _span(start: str, stop: str) -> Span | None:
     try:
-        span = Span(float(start.replace(",", ".")), float(stop.replace(",", ".")))
+        return usable_span(float(start.replace(",", ".")), float(stop.replace(",", ".")))
     except ValueError:
         return None
-    return span if 0 <= span.start_s <= span.end_s < inf else None

@@ -5,7 +5,7 @@ from collections import Counter
 
 from phqlab.core.corpus import Turn
 from phqlab.corpora.transcripts.markup import CLOCK, clock_s, split_names, spoken_words
-from phqlab.corpora.transcripts.record import Transcript
+from phqlab.corpora.transcripts.record import Transcript, usable_span
 
 _STAMP = rf"[\[(]?({CLOCK})[\])]?"
 # A bare time at the start of a line may be something that was said, unless a name follows it.
@@ -34,9 +34,8 @@ def read_plain(text: str) -> Transcript:
     runs: list[tuple[str | None, tuple[float | None, float | None], list[str]]] = []
     for (name, words), stamp in zip(named, stamps, strict=True):
         if name or not runs:
-            runs.append(
-                (name, (clock_s(stamp[1]), clock_s(stamp[2])) if stamp and stamp[2] else (None, None), [])
-            )
+            span = usable_span(clock_s(stamp[1]), clock_s(stamp[2])) if stamp and stamp[2] else None
+            runs.append((name, span or (None, None), []))
         runs[-1][2].append(words)
     turns = (Turn(spoken_words(" ".join(words)), name, *times) for name, times, words in runs)
     return Transcript(tuple(turn for turn in turns if turn.text))

@@ -9,7 +9,7 @@ from typing import Any
 from phqlab.core.corpus import Turn, Word
 from phqlab.core.errors import InputError
 from phqlab.corpora.transcripts.markup import spoken_words
-from phqlab.corpora.transcripts.record import Transcript, in_spoken_order, turns_of_words
+from phqlab.corpora.transcripts.record import Transcript, in_spoken_order, turns_of_words, usable_span
 
 Json = dict[str, Any]
 
@@ -100,12 +100,7 @@ def _times(entry: Json) -> tuple[float | None, float | None]:
 
 
 def _checked(start: Any, end: Any) -> tuple[float | None, float | None]:
-    start_s, end_s = _number(start), _number(end)
-    return (
-        (start_s, end_s)
-        if start_s is not None and end_s is not None and 0 <= start_s <= end_s
-        else (None, None)
-    )
+    return usable_span(_number(start), _number(end)) or (None, None)
 
 
 def _number(value: Any) -> float | None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from math import inf
 
-from phqlab.core.corpus import Problem, Span, Turn, Word
+from phqlab.core.corpus import Problem, Span, Turn, Word, WordsFrom
 
 _TURN_BREAK_S = 1.0
 _SPACE_BETWEEN_HANZI = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])")
@@ -16,11 +16,18 @@ class Transcript:
     """Everyone's turns in spoken order. The other fields are as in `Answer`, where the file gives them."""
 
     turns: tuple[Turn, ...]
-    words_from: Literal["typed", "manual", "automatic", "unknown"] = "unknown"
+    words_from: WordsFrom = "unknown"
     participant: str | None = None
     language: str | None = None
     excluded: tuple[Span, ...] = ()
     problems: tuple[Problem, ...] = ()
+
+
+def usable_span(start_s: float | None, end_s: float | None) -> Span | None:
+    """None for times that are absent, negative, infinite or backwards."""
+    if start_s is None or end_s is None or not 0 <= start_s <= end_s < inf:
+        return None
+    return Span(start_s, end_s)
 
 
 def in_spoken_order(turns: Sequence[Turn]) -> tuple[Turn, ...]:

@@ -1,11 +1,11 @@
 """RTTM, which says who speaks when and holds no words."""
 
 from collections import defaultdict
-from math import inf
+from contextlib import suppress
 
 from phqlab.core.corpus import Turn
 from phqlab.core.errors import InputError
-from phqlab.corpora.transcripts.record import Transcript, in_spoken_order
+from phqlab.corpora.transcripts.record import Transcript, in_spoken_order, usable_span
 from phqlab.files.tables import some
 
 
@@ -26,12 +26,10 @@ def read_rttm(text: str, place: str, recording: str | None) -> Transcript:
 
 
 def _turn(fields: list[str], place: str) -> Turn:
-    try:
-        start_s, duration_s, speaker = float(fields[3]), float(fields[4]), fields[7]
-    except (IndexError, ValueError):
-        start_s = duration_s = -1
-    if not (0 <= start_s < inf and 0 <= duration_s < inf):
-        raise InputError(
-            f"{place}: needs a start, a duration and a speaker in fields 4, 5 and 8. Export it again."
-        )
-    return Turn("", speaker, start_s, round(start_s + duration_s, 6))
+    with suppress(IndexError, ValueError):
+        start_s, duration_s = float(fields[3]), float(fields[4])
+        if usable_span(start_s, start_s + duration_s):
+            return Turn("", fields[7], start_s, round(start_s + duration_s, 6))
+    raise InputError(
+        f"{place}: needs a start, a duration and a speaker in fields 4, 5 and 8. Export it again."
+    )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from phqlab.core.corpus import Problem, Turn
 from phqlab.corpora.transcripts.markup import CLOCK, clock_s, split_names, spoken_words
-from phqlab.corpora.transcripts.record import Transcript
+from phqlab.corpora.transcripts.record import Transcript, usable_span
 from phqlab.files.tables import some
 
 TIMING = re.compile(rf"^[ \t]*({CLOCK}) *--?> *({CLOCK})(?!\S)", re.MULTILINE)
@@ -72,9 +72,8 @@ def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
 
 def _lines(cue: int, timing: str, lines: list[str]) -> Iterator[_Line]:
     match = TIMING.match(timing)
-    start_s, end_s = (clock_s(match[1]), clock_s(match[2])) if match else (None, None)
-    if (end_s or 0) < (start_s or 0):
-        start_s = end_s = None
+    span = usable_span(clock_s(match[1]), clock_s(match[2])) if match else None
+    start_s, end_s = span or (None, None)
     for line in lines:
         before, *tagged = _VOICE.split(line)
         for voice, words in zip([None, *tagged[::2]], [before, *tagged[1::2]], strict=True):

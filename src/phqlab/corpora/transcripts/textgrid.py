@@ -24,10 +24,7 @@ def read_textgrid(text: str, place: str) -> Transcript:
     """Each interval tier is a speaker. Tiers of phones and notes are passed over; word tiers win."""
     try:
         tiers = [(name, intervals) for name, intervals in _tiers(text) if not _OTHER_TIER.fullmatch(name)]
-    except (
-        ValueError,
-        RuntimeError,
-    ):  # a generator turns the StopIteration at the text's end into the latter
+    except (ValueError, RuntimeError):  # the latter is a generator's StopIteration at the text's end
         raise InputError(
             f"{place} is a TextGrid that is broken or cut short. Save it again from Praat."
         ) from None
