@@ -1,5 +1,6 @@
 """The entry point. Commands import their workflow when called, so that --help is instant."""
 
+import gc
 import sys
 import warnings
 from functools import cache
@@ -21,6 +22,7 @@ for group in (modelling, evaluating, serving, studies, extracting):
 
 
 def main() -> None:
+    gc.set_threshold(700, 10, 1000)  # full collections would take a sixth of the time of importing torch
     show_once = cache(lambda message: print(f"warning: {message}", file=sys.stderr))
     warnings.simplefilter("always", PhqlabWarning)
     warnings.showwarning = lambda message, *_, **__: show_once(str(message))

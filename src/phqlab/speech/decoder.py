@@ -89,23 +89,27 @@ class WhisperDecoder:
                     window.duration_s,
                     no_repeat_ngram_size=4,
                 )
-        spoken = [index for index, found in enumerate(tokens) if found]
-        if not spoken:
-            return []
-        alignments = self.model.align(
-            ctranslate2.StorageView.from_array(encoded[spoken]),
-            tokenizer.sot_sequence,
-            [tokens[index] for index in spoken],
-            [max(16, round(windows[index].duration_s * FRAMES_PER_S * 2)) for index in spoken],
-            median_filter_width=3,  # the usual 7 is slower, and moves few words by more than a frame
-        )
         words = [
             word
-            for index, alignment in zip(spoken, alignments, strict=True)
-            for word in _timed_words(tokenizer, tokens[index], alignment, windows[index])
+            for index, window in enumerate(windows)
+            if tokens[index]
+            for word in self._align(encoded[index : index + 1], tokenizer, tokens[index], window)
         ]
         # Whisper mixes traditional and simplified characters at random.
         return [replace(w, text=self._simplified(w.text)) for w in words] if language == "zh" else words
+
+    def _align(
+        self, encoded: FloatArray, tokenizer: Tokenizer, tokens: list[int], window: Window
+    ) -> list[Word]:
+        """One window at a time: a batch would be padded, and its buffers too large to be reused."""
+        [alignment] = self.model.align(
+            ctranslate2.StorageView.from_array(encoded),
+            tokenizer.sot_sequence,
+            [tokens],
+            max(16, round(window.duration_s * FRAMES_PER_S * 2)),
+            median_filter_width=3,  # the usual 7 is slower, and moves few words by more than a frame
+        )
+        return _timed_words(tokenizer, tokens, alignment, window)
 
     @cached_property
     def _simplified(self) -> Callable[[str], str]:

@@ -69,6 +69,15 @@ class WhisperEncoder:
         states = torch.cat([last_states, self._padding["last"][len(last_states) :]])
         return self._norm(states, "layer_norm").cpu().numpy()
 
+    def first_layer(self, signals: Tensor, floor: float) -> Tensor:
+        """States (signals, frames, width) of short signals, with no padding and less the position code.
+
+        `floor` is the faintest power that is heard.
+        """
+        sound = self._sound(self._log_mel(signals, floor))
+        positions = self._positions(sound.shape[1])
+        return self._layer(0, sound + positions, lambda name, whole: whole) - positions
+
     @cached_property
     def _padding(self) -> dict[str, Tensor]:
         """Each layer's keys and values, and the last states, for a window with one short tone in it."""
@@ -82,35 +91,49 @@ class WhisperEncoder:
         return load_file(path, str(self.device))
 
     def _run(self, samples: FloatArray, n_frames: int, complete: _Complete) -> Iterator[Tensor]:
-        states = self._log_mel(samples, n_frames)[None].to(self.precision)
-        for name, stride in (("conv1", 1), ("conv2", 2)):
-            states = F.gelu(F.conv1d(states, *self._parameters(name), stride=stride, padding=1))
-        states = states[0].T.contiguous() + self.tensors["embed_positions.weight"][:n_frames]
+        signal = torch.from_numpy(samples).to(self.device)
+        levels = self._log_mel(F.pad(signal, (0, 2 * _HOP * n_frames - len(signal))), floor=1e-10)
+        states = self._sound(torch.maximum(levels, levels.max() - 8)) + self._positions(n_frames)
         for index in range(self.n_layers):
-            layer = f"layers.{index}."
-            normed = self._norm(states, layer + "self_attn_layer_norm").to(self.precision)
-            states = states + self._attend(normed, layer + "self_attn.", complete)
-            inner = self._linear(self._norm(states, layer + "final_layer_norm"), layer + "fc1")
-            states = states + self._linear(F.gelu(inner), layer + "fc2")
+            states = self._layer(index, states, complete)
             yield states
 
-    def _log_mel(self, samples: FloatArray, n_frames: int) -> Tensor:
-        signal = torch.from_numpy(samples).to(self.device)
-        signal = F.pad(signal, (0, 2 * _HOP * n_frames - len(signal)))
+    def _log_mel(self, signal: Tensor, floor: float) -> Tensor:
         window = torch.hann_window(_FFT_SIZE, device=self.device)
-        spectrum = torch.stft(signal, _FFT_SIZE, _HOP, window=window, return_complex=True)[:, :-1]
-        power = spectrum.real.square() + spectrum.imag.square()
-        levels = (self.mel_filters @ power).clamp(min=1e-10).log10()
-        return (torch.maximum(levels, levels.max() - 8) + 4) / 4
+        spectrum = torch.stft(signal, _FFT_SIZE, _HOP, window=window, return_complex=True)[..., :-1]
+        return (self.mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=floor).log10()
 
-    def _attend(self, states: Tensor, name: str, complete: _Complete) -> Tensor:
-        query = self._linear(states, name + "q_proj")
+    def _sound(self, levels: Tensor) -> Tensor:
+        states = (levels / 4 + 1).to(self.precision)
+        for name, stride in (("conv1", 1), ("conv2", 2)):
+            states = F.gelu(F.conv1d(states, *self._parameters(name), stride=stride, padding=1))
+        return states.mT.contiguous()
+
+    def _positions(self, n_frames: int) -> Tensor:
+        return self.tensors["embed_positions.weight"][:n_frames]
+
+    def _layer(self, index: int, states: Tensor, complete: _Complete) -> Tensor:
+        layer = f"layers.{index}."
+        name = layer + "self_attn."
+        normed = self._norm(states, layer + "self_attn_layer_norm").to(self.precision)
         key, value = (
-            complete(name + part, self._linear(states, name + part)) for part in ("k_proj", "v_proj")
+            complete(name + part, self._linear(normed, name + part)) for part in ("k_proj", "v_proj")
         )
-        heads = (part.view(1, len(part), self.n_heads, -1).transpose(1, 2) for part in (query, key, value))
-        mixed = F.scaled_dot_product_attention(next(heads), next(heads), next(heads))
-        return self._linear(mixed.transpose(1, 2).reshape(states.shape), name + "out_proj")
+        mixed = self._attention(self._linear(normed, name + "q_proj"), key, value)
+        states = states + self._linear(mixed, name + "out_proj")
+        inner = self._linear(self._norm(states, layer + "final_layer_norm"), layer + "fc1")
+        return states + self._linear(F.gelu(inner), layer + "fc2")
+
+    def _attention(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        queries, keys, values = (
+            part.view(-1, part.shape[-2], self.n_heads, part.shape[-1] // self.n_heads).transpose(1, 2)
+            for part in (query, key, value)
+        )
+        if self.precision == torch.bfloat16 and len(key) == _WINDOW_FRAMES:
+            # On AVX-512, PyTorch's fused kernel multiplies in float32, and takes three times as long.
+            heads = zip(queries[0] * queries.shape[-1] ** -0.5, keys[0], values[0], strict=True)
+            return torch.cat([(q @ k.T).softmax(dim=1) @ v for q, k, v in heads], dim=1)
+        return F.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).reshape(query.shape)
 
     def _linear(self, states: Tensor, name: str) -> Tensor:
         return F.linear(states.to(self.precision), *self._parameters(name))

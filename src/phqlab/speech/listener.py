@@ -16,7 +16,7 @@ from phqlab.speech.decoder import WhisperDecoder
 from phqlab.speech.encoder import FRAMES_PER_S, WhisperEncoder
 from phqlab.speech.windows import Window, passed_over
 
-_BATCH_WINDOWS = 8
+_BATCH_WINDOWS = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
 _LANGUAGE_WINDOWS = 3
 
 

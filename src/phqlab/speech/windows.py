@@ -16,7 +16,7 @@ WINDOW_S = 30
 _FULL_S = WINDOW_S - 0.5
 _WORTH_ENDING_S = 20
 _MARGIN_S = 0.25  # keeps soft onsets, and enough of each pause for Whisper to hear sentences end
-_LEVEL_RMS = 0.06
+LEVEL_RMS = 0.06
 _MISSED_S = 1.5
 
 
@@ -39,7 +39,7 @@ class Window:
     def samples(self, recording: IntArray) -> FloatArray:
         """The pieces joined, at a fixed level, so that a model cannot learn the microphone's gain."""
         joined = np.concatenate([excerpt(recording, piece.heard) for piece in self.pieces])
-        return joined * np.float32(_LEVEL_RMS / max(float(joined.std()), 1e-5))
+        return joined * np.float32(LEVEL_RMS / max(float(joined.std()), 1e-5))
 
     def speech(self) -> FloatArray:
         """Start and end of each piece's speech on the window's clock, of shape (pieces, 2)."""
