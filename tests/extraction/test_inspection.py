@@ -13,7 +13,8 @@ from benchmarks.voices import spliced
 from benchmarks.voices_data import speakers_of
 from phqlab.core.corpus import Answer, Corpus, Source, Turn, Visit
 from phqlab.core.scale import get_scale
-from phqlab.extraction.inspection import duplicate_recordings, inspect_corpus
+from phqlab.extraction.inspection import inspect_corpus
+from phqlab.extraction.inspection_duplicates import duplicate_recordings
 
 
 def corpus(*rows):

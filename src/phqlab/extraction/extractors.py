@@ -94,10 +94,7 @@ class Meaning:
 
     def extract(self, texts: Sequence[str], device: str) -> list[Arrays]:
         symptoms, encoder = load_symptoms(self, device), load_text_encoder(self.encoder, device)
-        parts = [
-            [text] if len(ids) <= encoder.chunk_tokens else passages_of(text)
-            for text, ids in zip(texts, encoder.token_ids(texts), strict=True)
-        ]
+        parts = parts_of(texts, encoder)
         in_order = iter(encoder.encode([part for text in parts for part in text]))
         found: list[Arrays] = []
         for text in parts:
@@ -132,6 +129,14 @@ class Terms:
         return [
             {"hashes": row.indices.astype(np.int32), "counts": row.data.astype(np.int32)} for row in counts
         ]
+
+
+def parts_of(texts: Sequence[str], encoder: "TextEncoder") -> list[list[str]]:
+    """Each text whole if the encoder can read it at once, or else its passages."""
+    return [
+        [text] if len(ids) <= encoder.chunk_tokens else passages_of(text)
+        for text, ids in zip(texts, encoder.token_ids(texts), strict=True)
+    ]
 
 
 @cache

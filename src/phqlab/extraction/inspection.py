@@ -16,8 +16,6 @@ from phqlab.extraction.inspection_duplicates import duplicate_recordings, same_s
 from phqlab.files.progress import progress
 from phqlab.language.conversation import UnclearParticipantError, require_voice, split_conversation
 
-__all__ = ["Inspection", "duplicate_recordings", "inspect_corpus"]
-
 _COLUMNS = ["speaker", "visit", "place", "audio", "codec", "sample_rate_hz", "n_channels", "duration_s"]
 _CONTENT_COLUMNS = ["speech_s", "clipped_share", "snr_db", "bandwidth_hz", "n_voices", "language"]
 _OVERRUN_S = 2.0
