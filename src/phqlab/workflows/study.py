@@ -6,7 +6,7 @@ from phqlab.core.corpus import Corpus, Problem
 from phqlab.core.errors import InputError
 from phqlab.core.scale import Scale
 from phqlab.corpora.read import ReadOptions, read_corpus, read_inputs
-from phqlab.extraction.inspection import duplicate_recordings
+from phqlab.extraction.inspection_duplicates import duplicate_recordings
 from phqlab.files.tables import some
 from phqlab.workflows.keywords import Given
 from phqlab.workflows.observing import refuse
