@@ -1,7 +1,7 @@
 """Running extractors over a corpus, through the cache, here or on workers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from phqlab.files.progress import progress
 
 _JOB_CHARACTERS = 100_000
 _MAIN_LANGUAGE_SHARE = 0.05
+_CRASHED = "Its worker crashed, perhaps for want of memory. Check the file."
 _Text = tuple[str, str, str]  # speaker, content and the words
 
 
@@ -24,24 +25,20 @@ def observe(corpus: Corpus, hearing: Hearing, resources: Resources) -> list[Obse
     """Each visit's own words and speech, with the audio extractors' features."""
     jobs = [(answer, visit.speaker) for visit in corpus.visits for answer in visit.answers]
     sizes = [_size(answer) for answer, _ in jobs]
+    per_byte, left = len(jobs) / sum(sizes), [1.0] * len(jobs)
     responses: dict[int, Response] = {}
     with progress("Hearing", len(jobs), "answers") as advance:
-        per_byte = len(jobs) / sum(sizes)
-        if resources.in_process:
-            for index, size in enumerate(sizes):
-                shares: list[float] = []
 
-                def step(share: float, shares: list[float] = shares, size: int = size) -> None:
-                    shares.append(min(share, 1 - sum(shares)))
-                    advance(shares[-1] * size * per_byte)
+        def step(index: int, share: float) -> None:
+            share = min(share, left[index])
+            left[index] -= share
+            advance(share * sizes[index] * per_byte)
 
-                responses[index] = hear(*jobs[index], hearing, resources.cache, resources.device, step)
-                step(1)
-        else:
-            for index, response in run_all(partial(_hear, hearing, resources), jobs, resources):
-                crash = InputError("Its worker crashed, perhaps for want of memory. Check the file.")
-                responses[index] = response or failed(Response(jobs[index][0]), crash)
-                advance(sizes[index] * per_byte)
+        # A worker cannot reach the bar, so its answer counts only when it is finished.
+        work = partial(_hear, hearing, resources, step if resources.in_process else lambda *_: None)
+        for index, response in run_all(work, list(enumerate(jobs)), resources):
+            responses[index] = response or failed(Response(jobs[index][0]), InputError(_CRASHED))
+            step(index, 1)
     in_order = (responses[index] for index in range(len(jobs)))
     return [Observation(v.speaker, v.visit, tuple(next(in_order) for _ in v.answers)) for v in corpus.visits]
 
@@ -73,8 +70,14 @@ def _size(answer: Answer) -> int:
     return 1 + (answer.audio.path.stat().st_size if answer.audio and answer.audio.path.exists() else 0)
 
 
-def _hear(hearing: Hearing, resources: Resources, job: tuple[Answer, str]) -> Response:
-    return hear(*job, hearing, resources.cache, resources.device)
+def _hear(
+    hearing: Hearing,
+    resources: Resources,
+    step: Callable[[int, float], None],
+    job: tuple[int, tuple[Answer, str]],
+) -> Response:
+    index, (answer, speaker) = job
+    return hear(answer, speaker, hearing, resources.cache, resources.device, partial(step, index))
 
 
 def _extract(extractor: TextExtractor, texts: Sequence[_Text], resources: Resources) -> dict[str, Arrays]:
@@ -85,15 +88,7 @@ def _extract(extractor: TextExtractor, texts: Sequence[_Text], resources: Resour
             missing.append((speaker, content, text))
         else:
             found[text] = arrays
-    # Texts of a like length fill the encoder's batches best.
-    jobs: list[list[_Text]] = []
-    n_characters = _JOB_CHARACTERS
-    for item in sorted(missing, key=lambda item: len(item[2])):
-        if n_characters >= _JOB_CHARACTERS:
-            jobs.append([])
-            n_characters = 0
-        jobs[-1].append(item)
-        n_characters += len(item[2])
+    jobs = _in_jobs(missing)
     sizes = [sum(len(text) for *_, text in job) for job in jobs]
     with progress(f"Reading ({extractor.name})", len(missing), "texts") as advance:
         for index, results in run_all(partial(_extract_job, extractor, resources), jobs, resources):
@@ -102,6 +97,19 @@ def _extract(extractor: TextExtractor, texts: Sequence[_Text], resources: Resour
             found.update(zip((text for *_, text in jobs[index]), results, strict=True))
             advance(len(missing) * sizes[index] / sum(sizes))
     return found
+
+
+def _in_jobs(texts: Sequence[_Text]) -> list[list[_Text]]:
+    """Texts of a like length fill the encoder's batches best."""
+    jobs: list[list[_Text]] = []
+    n_characters = _JOB_CHARACTERS
+    for item in sorted(texts, key=lambda item: len(item[2])):
+        if n_characters >= _JOB_CHARACTERS:
+            jobs.append([])
+            n_characters = 0
+        jobs[-1].append(item)
+        n_characters += len(item[2])
+    return jobs
 
 
 def _extract_job(extractor: TextExtractor, resources: Resources, job: Sequence[_Text]) -> list[Arrays]:

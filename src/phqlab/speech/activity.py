@@ -3,7 +3,7 @@
 import numpy as np
 from faster_whisper.vad import get_vad_model
 
-from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray
+from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray, runs
 from phqlab.core.corpus import Span
 from phqlab.core.spans import merged
 
@@ -23,11 +23,10 @@ _QUIETEST_PEAK = 300  # of 32768: anything fainter is not amplified to full scal
 def find_speech(samples: IntArray) -> list[Span]:
     """The stretches of speech in mono int16 samples, split at pauses of 0.15 s or more."""
     probability = _speech_probability(samples)
-    edges = np.flatnonzero(np.diff(probability >= _MAYBE_SPEECH, prepend=False, append=False)).tolist()
     duration_s = len(samples) / SAMPLE_RATE_HZ
     stretches = [
         Span(round(start * _STEP_S, 3), round(min(end * _STEP_S, duration_s), 3))
-        for start, end in zip(edges[::2], edges[1::2], strict=True)
+        for start, end in runs(probability >= _MAYBE_SPEECH).tolist()
         if probability[start:end].max() >= _SURELY_SPEECH
     ]
     return [span for span in merged(stretches, _MIN_PAUSE_S) if span.duration_s >= _MIN_SPEECH_S]

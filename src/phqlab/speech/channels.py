@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray
+from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray, runs
 from phqlab.core.corpus import Span, Turn
 from phqlab.core.spans import merged, total_s, within
 from phqlab.speech.activity import find_speech
@@ -94,5 +94,4 @@ def _two_sides(balance: FloatArray) -> tuple[float, float] | None:
 
 
 def _spans(frames: BoolArray) -> list[Span]:
-    edges = (np.flatnonzero(np.diff(frames, prepend=False, append=False)) / _FRAMES_PER_S).tolist()
-    return merged(map(Span, edges[::2], edges[1::2]), _MIN_PAUSE_S)
+    return merged((Span(*run) for run in (runs(frames) / _FRAMES_PER_S).tolist()), _MIN_PAUSE_S)

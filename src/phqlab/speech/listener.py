@@ -78,6 +78,10 @@ class Listener:
         embedding = np.concatenate([mean, np.sqrt(np.maximum(mean_square - mean**2, 0))])
         return Heard(embedding.astype(np.float32), tuple(words), languages)
 
+    @torch.inference_mode()
+    def languages(self, samples: IntArray, window: Window) -> dict[str, float]:
+        return self.decoder.languages(self._encoded(samples, [window]))
+
     def _words(
         self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], language: str
     ) -> list[Word]:
@@ -85,9 +89,13 @@ class Listener:
         words = self.decoder.words(encoded, windows, language)
         spoken = [Span(word.start_s or 0, word.end_s or 0) for word in words]
         if missed := passed_over(windows, spoken):
-            again = [self.encoder.output([*self.encoder.layers(w.samples(samples))][-1]) for w in missed]
-            words += self.decoder.words(np.stack(again), missed, language)
+            words += self.decoder.words(self._encoded(samples, missed), missed, language)
         return sorted(words, key=lambda word: word.start_s or 0)
+
+    def _encoded(self, samples: IntArray, windows: Sequence[Window]) -> FloatArray:
+        return np.stack(
+            [self.encoder.output([*self.encoder.layers(w.samples(samples))][-1]) for w in windows]
+        )
 
 
 def _speech_frames(window: Window) -> IntArray:

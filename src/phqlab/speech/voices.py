@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from phqlab.core.arrays import BoolArray, FloatArray, IntArray
+from phqlab.core.arrays import BoolArray, FloatArray, IntArray, runs
 from phqlab.core.corpus import Span, Turn
 from phqlab.core.spans import merged, total_s
 from phqlab.speech.voices_split import Split, candidate_splits
@@ -84,15 +84,15 @@ def _label(blocks: FloatArray, arousal: FloatArray, pitch: FloatArray, after_pau
 def _margin(split: Split, arousal: FloatArray, pitch: FloatArray, n_blocks: int) -> float:
     """By how much a split's distance exceeds what one person could produce."""
     smaller = min(split.second, ~split.second, key=np.count_nonzero)
-    runs = np.diff(np.flatnonzero(np.diff(smaller, prepend=False, append=False)))[::2]
-    if runs.sum() < _MIN_SHARE * n_blocks or np.average(runs, weights=runs) < _MIN_RUN_BLOCKS:
+    lengths = np.diff(runs(smaller))
+    if lengths.sum() < _MIN_SHARE * n_blocks or np.average(lengths, weights=lengths) < _MIN_RUN_BLOCKS:
         return -np.inf
     excited = abs(arousal[smaller].mean() - arousal[~smaller].mean())
     n_changes = np.count_nonzero(np.diff(smaller))
     maybe_moved = n_changes <= 2 and _pitch_gap(pitch, smaller) < _OTHER_PITCH_ST
     needed = (
         _BASE_DISTANCE
-        + _FEW_BLOCKS / (runs.sum() * min(1, _ENOUGH_BLOCKS / n_blocks))
+        + _FEW_BLOCKS / (lengths.sum() * min(1, _ENOUGH_BLOCKS / n_blocks))
         + _NO_ALTERNATION * maybe_moved / n_changes
         + _PER_AROUSAL * max(0, excited - _USUAL_AROUSAL)
     )

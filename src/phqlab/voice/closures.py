@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray
+from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray, runs
 from phqlab.voice.filters import TINY, highpass, kernel, lp_residual, smooth
-from phqlab.voice.frames import HOP, Block, Samples, for_each_block, runs
+from phqlab.voice.frames import HOP, Block, Samples, for_each_block
 from phqlab.voice.pitch import Pitch
 
 LP_ORDER = 18

@@ -104,12 +104,3 @@ def digital_silence(samples: Samples) -> BoolArray:
 def live_borders(silent: BoolArray) -> BoolArray:
     """Which borders of the frames, from the first one's start to the last one's end, touch any sound."""
     return np.append(~silent, False) | np.append(False, ~silent)
-
-
-def runs(mask: BoolArray) -> IntArray:
-    """The start and stop of each run of true values.
-
-    >>> runs(np.array([True, True, False, True])).tolist()
-    [[0, 2], [3, 4]]
-    """
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray
+from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, runs
 from phqlab.core.corpus import Span
 from phqlab.core.spans import merged
 from phqlab.voice.filters import TINY, highpass
-from phqlab.voice.frames import FRAMES_PER_S, HOP, Samples, blocks, runs
+from phqlab.voice.frames import FRAMES_PER_S, HOP, Samples, blocks
 from phqlab.voice.periodicity import follow_cycles, periodic_share
 from phqlab.voice.pitch import Pitch, track_pitch
 
