@@ -3,8 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 import wave
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -19,6 +17,13 @@ from phqlab.speech.audio import decode
 
 DATA = Path(os.environ.get("PHQLAB_DATA", "")).resolve()
 PHQLAB = (sys.executable, "-m", "phqlab")
+# A bare process starts each job, since on Linux a child's peak memory begins at its parent's.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20)
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +44,15 @@ def corpus(name: str) -> pd.DataFrame:
 def run(*command: object) -> Cost:
     """Run a whole process, on every core."""
     environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
-    started = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise RuntimeError(f"{command} failed:\n{log.read()[-2000:]}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 2**20)
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)],
+        capture_output=True,
+        text=True,
+        env=environment,
+    )
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def joined(paths: Iterable[str]) -> IntArray:
