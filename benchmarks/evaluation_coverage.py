@@ -37,8 +37,8 @@ def one_study(people, max_visits, seed, truths):
     # A second model whose errors are independent of the first's and just as large.
     twin = simulate(people, max_visits=max_visits, seed=seed, error_seed=1)["predicted"]
     requests = {"a": _everything(sample), "b": Request(sample.predicting(twin), TESTED)}
-    measured = {key: (requests[key], draws) for key, draws in draw(requests, resampler).items()}
-    estimates = requests["a"].figures(measured["a"][1]).estimates
+    measured = draw(requests, resampler)
+    estimates = measured["a"].figures().estimates
     result = {
         ("interval holds", name): float(e.low <= truths[name] and not truths[name] > e.high)
         for name, e in estimates.items()

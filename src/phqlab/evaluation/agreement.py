@@ -4,7 +4,7 @@ import numpy as np
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.evaluation.kernels import LANES, add_rank_tallies, add_tie_powers
-from phqlab.evaluation.resampling import Draws, Statistic, by_resample, summing
+from phqlab.evaluation.resampling import Draws, Statistic, by_resample, by_visit, summing
 from phqlab.evaluation.roc import run_ends
 from phqlab.evaluation.sample import Sample
 
@@ -50,7 +50,8 @@ def rank_correlations(sample: Sample) -> Statistic:
 
     def tie_powers(weights: IntArray, ends: BoolArray) -> FloatArray:
         out = np.zeros((len(weights), 3, LANES))
-        add_tie_powers(weights, person, ends, out)
+        for part in by_visit(weights, person, ends):
+            add_tie_powers(*part, out)
         return by_resample(out)[:2]
 
     def one_block(weights: IntArray) -> FloatArray:
@@ -62,7 +63,8 @@ def rank_correlations(sample: Sample) -> Statistic:
         centred_rank += np.divide(sizes, 2, out=sizes)
         del sizes
         out, tree = np.zeros((5, LANES)), np.zeros((len(levels) + 1, LANES))
-        add_rank_tallies(weights, person, level, same_prediction, centred_rank, tree, out)
+        for part in by_visit(weights, person, level, same_prediction):
+            add_rank_tallies(*part, centred_rank, tree, out)
         return np.vstack([out[:3], squares, cubes])
 
     def statistic(weights: IntArray) -> Draws:

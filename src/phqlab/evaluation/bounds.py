@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from phqlab.core.arrays import FloatArray, IntArray
+from phqlab.evaluation.bisection import bisect
 from phqlab.evaluation.catalogue import HEADLINE
 from phqlab.evaluation.estimates import ALPHA, Estimate
 from phqlab.evaluation.kernels import LANES
 from phqlab.evaluation.measuring import Request
-from phqlab.evaluation.noise import LabelMix, bisect, correlation, noise_models
+from phqlab.evaluation.noise import LabelMix, correlation, noise_models
 from phqlab.evaluation.resampling import Draws, Resampler, in_batches
 from phqlab.evaluation.sample import Sample
 
@@ -91,7 +92,7 @@ def _simulate(
     statistics = {}
     for name, predicted in predictors.items():
         # A true score is continuous, and rounds to a whole cut-off from half a point below it.
-        early = 0.5 * (name == "ceiling" and not scale.is_binary and bool((labels % 1 == 0).all()))
+        early = 0.5 if name == "ceiling" and not scale.is_binary and (labels % 1 == 0).all() else 0.0
         own = None if threshold is None else threshold - early
         cell_sample = Sample(scale, own, np.arange(len(cells)), labels.flat[cells], predicted.flat[cells])
         statistics[name] = Request(cell_sample, HEADLINE).statistic()
@@ -102,8 +103,7 @@ def _simulate(
 def _summaries(draws: Draws) -> dict[str, Bound]:
     found = {}
     for name in HEADLINE:
-        values = draws.get(name, np.empty(0))
-        if len(values := values[np.isfinite(values)]):
+        if name in draws and len(values := draws[name][np.isfinite(draws[name])]):
             start, low, high, end = np.quantile(values, (0.001, ALPHA / 2, 1 - ALPHA / 2, 0.999)).tolist()
             counts, edges = np.histogram(values, _DENSITY_BINS, (start - 1e-9, end + 1e-9))
             density = np.convolve(counts, (1, 4, 6, 4, 1), "same")  # shares take few values, and look jagged

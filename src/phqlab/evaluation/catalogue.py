@@ -19,6 +19,8 @@ class Metric:
     when_undefined: str = "no visit has what it takes"
 
 
+RISKS_PERCENT = (10, 20, 30, 40, 50)
+
 _SCORES, _BANDS, _CLASSES = ("scores",), ("bands",), ("cutoff", "classes")
 _CALLS, _PROBABILITY = ("cutoff", "threshold"), ("cutoff", "probability")
 _CONSTANT = "the true scores or the predictions are all the same"
@@ -67,7 +69,7 @@ METRICS = {
     "calibration_intercept": Metric("Calibration intercept", 0, (*_PROBABILITY, "classes"), _NO_LINE),
     **{
         f"net_benefit_{risk}": Metric(f"Net benefit at {risk}% risk", 1, ("cutoff", "probability or calls"))
-        for risk in (10, 20, 30, 40, 50)
+        for risk in RISKS_PERCENT
     },
     "verdict_sensitivity": Metric("Positives not told “unlikely”", 1, ("verdicts", "cutoff"), _NO_POSITIVE),
     "verdict_specificity": Metric("Negatives not told “likely”", 1, ("verdicts", "cutoff"), _NO_NEGATIVE),

@@ -10,10 +10,10 @@ from enum import StrEnum
 from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import ndtr, owens_t, stdtrit
 
 from phqlab.core.arrays import FloatArray, IntArray
+from phqlab.evaluation.bisection import bisect
 
 
 class Result(StrEnum):
@@ -147,7 +147,7 @@ def critical_z(n_visits: int) -> float:
     correlation = np.sqrt(cut * (n_visits - cut - 1) / ((cut + 1) * (n_visits - cut)))
     unlikeness = np.sqrt((1 - correlation) / (1 + correlation))
     rate = false_alarm_rate(n_visits)
-    return float(brentq(lambda z: 2 * ndtr(-z) + 4 * owens_t(z, unlikeness).sum() - rate, 1, 10))
+    return bisect(lambda z: 2 * ndtr(-z) + 4 * owens_t(z, unlikeness).sum(), rate, 1, 10)
 
 
 def _reliable_cuts(values: FloatArray, error: Error) -> list[int]:

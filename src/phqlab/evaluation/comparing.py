@@ -80,8 +80,8 @@ def contest(models: Mapping[str, Predictions], options: EvaluationOptions) -> Co
 
 
 def _paired(requests: Mapping[str, Request], resampler: Resampler) -> tuple[dict[str, Figures], Pairs]:
-    measured = {model: (requests[model], draws) for model, draws in draw(requests, resampler).items()}
-    figures = {model: request.figures(draws) for model, (request, draws) in measured.items()}
+    drawn = draw(requests, resampler)
+    figures = {model: each.figures() for model, each in drawn.items()}
     pairs = {}
     for a, b in combinations(requests, 2):
         names = [
@@ -89,7 +89,7 @@ def _paired(requests: Mapping[str, Request], resampler: Resampler) -> tuple[dict
             for name in figures[a].estimates
             if name in HEADLINE or name in figures[a] or name in figures[b]
         ]
-        pairs[a, b] = differences(measured[a], measured[b], names, paired=True)
+        pairs[a, b] = differences(drawn[a], drawn[b], names, paired=True)
     return figures, pairs
 
 
@@ -132,15 +132,16 @@ def _keys(models: Mapping[str, Predictions], roles: list[str]) -> dict[str, IntA
             raise InputError("Only some of the tables have a speaker column. Give it to all of them.")
         if len({len(model.sample) for model in models.values()}) > 1:
             raise InputError("Tables of different lengths can be paired only by a speaker column. Add one.")
-    frames = {
-        name: pd.DataFrame(
-            {"": 0} | {r: m.table.cells[m.columns[r]] for r in roles}, index=m.table.cells.index
-        )
-        for name, m in models.items()
-    }
+    frames = {name: _occasions(model, roles) for name, model in models.items()}
     undated = {name: frame.drop(columns="date", errors="ignore") for name, frame in frames.items()}
     if not any(frame.duplicated().any() for frame in undated.values()):
         frames = undated  # dates are a last resort, because their spelling may differ
     stacked = pd.concat({name: f.assign(repeat=f.groupby(list(f)).cumcount()) for name, f in frames.items()})
     numbers = stacked.groupby(list(stacked)).ngroup()
     return {name: np.asarray(numbers.loc[name]) for name in models}
+
+
+def _occasions(model: Predictions, roles: list[str]) -> pd.DataFrame:
+    """The constant column gives a table with none of the roles something to be grouped by."""
+    cells = model.table.cells
+    return pd.DataFrame({"all": 0} | {role: cells[model.columns[role]] for role in roles}, index=cells.index)

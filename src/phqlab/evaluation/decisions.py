@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from phqlab.core.arrays import BoolArray, IntArray
+from phqlab.evaluation.catalogue import RISKS_PERCENT
 from phqlab.evaluation.resampling import Draws, Statistic, summing
 from phqlab.evaluation.sample import Sample
 
@@ -74,7 +75,7 @@ def ratios(sample: Sample, prevalence: float | None = None) -> Statistic:
     return statistic
 
 
-def net_benefit(sample: Sample, risks_percent: tuple[int, ...] = (10, 20, 30, 40, 50)) -> Statistic:
+def net_benefit(sample: Sample, risks_percent: tuple[int, ...] = RISKS_PERCENT) -> Statistic:
     """Vickers and Elkin's (2006) true positives per visit, less false positives at each risk's odds.
 
     A visit is referred when its probability reaches the risk or, without probabilities, at the threshold.

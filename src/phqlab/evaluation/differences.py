@@ -8,17 +8,15 @@ import numpy as np
 from phqlab.core.arrays import FloatArray
 from phqlab.evaluation import delong
 from phqlab.evaluation.estimates import Difference, Estimate, Support, holm, t_test, welch_degrees
-from phqlab.evaluation.measuring import Request
-from phqlab.evaluation.resampling import Draws, Key
+from phqlab.evaluation.measuring import Drawn
+from phqlab.evaluation.resampling import Key
 
 # People in a group or, for the AUC, in its smaller class. With fewer, tests reject true nulls too often.
 MIN_PEOPLE = 5
 _MIN_FOR_PLAIN_DELONG = 20
 
-Measured = tuple[Request, Draws]
 
-
-def differences(a: Measured, b: Measured, names: Iterable[str], *, paired: bool) -> dict[str, Difference]:
+def differences(a: Drawn, b: Drawn, names: Iterable[str], *, paired: bool) -> dict[str, Difference]:
     """`a` minus `b`, which come from the same resamples. `paired` says that they are the same visits.
 
     The AUC gets DeLong's test where every person appears once. All else gets a t test on the spread of the
@@ -27,18 +25,18 @@ def differences(a: Measured, b: Measured, names: Iterable[str], *, paired: bool)
     return {name: _difference(a, b, name, paired) for name in names}
 
 
-def _difference(a: Measured, b: Measured, name: str, paired: bool) -> Difference:
-    if not all(name in draws and np.isfinite(draws[name][0]) for _, draws in (a, b)):
+def _difference(a: Drawn, b: Drawn, name: str, paired: bool) -> Difference:
+    if not all(name in side.draws and np.isfinite(side.draws[name][0]) for side in (a, b)):
         return Difference(Estimate(note="no test: undefined on one side"))
-    sides = np.array([a[1][name], b[1][name]])
-    values, supports = sides[:, 0], [request.support(name) for request, _ in (a, b)]
+    sides = np.array([a.draws[name], b.draws[name]])
+    values, supports = sides[:, 0], [side.request.support(name) for side in (a, b)]
     value, fewest = float(values[0] - values[1]), min(support.people for support in supports)
     resampled = sides[:, 1:][:, np.isfinite(sides[:, 1:]).all(axis=0)]
     if fewest < MIN_PEOPLE:
         return Difference(Estimate(value, note=f"no test: it would rest on fewer than {MIN_PEOPLE} people"))
     if resampled.shape[1] < sides.shape[1] / 2:
         return Difference(Estimate(value, note="no test: undefined in most resamples"))
-    one, other = a[0].sample, b[0].sample
+    one, other = a.request.sample, b.request.sample
     variances, variance = resampled.var(axis=1), float((resampled[0] - resampled[1]).var())
     method, person = "bootstrap", one.person if paired else np.append(one.person, other.person)
     if name == "auc" and np.bincount(person).max() == 1:

@@ -130,7 +130,7 @@ def _overall(predictions: Predictions, options: EvaluationOptions) -> Figures:
     scale = predictions.sample.scale
     natural = natural_distribution(options.natural, scale)
     request = Request(predictions.sample, all_names(scale), natural, options.prevalence)
-    return request.figures(draw({0: request}, _resampler(predictions, options))[0])
+    return draw({0: request}, _resampler(predictions, options))[0].figures()
 
 
 def _population(

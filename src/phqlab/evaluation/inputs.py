@@ -15,6 +15,11 @@ MIN_RESAMPLES = 100
 MAX_RESAMPLES = 200_000
 
 
+def check_share(option: str, value: float | None) -> None:
+    if value is not None and not 0 < value < 1:
+        raise InputError(f"--{option} is {value:g}, but must lie between 0 and 1. For 9%, write 0.09.")
+
+
 @dataclass(frozen=True, slots=True)
 class EvaluationOptions:
     """How to judge predictions. Making one checks it, so make it before any long work.
@@ -42,9 +47,7 @@ class EvaluationOptions:
         if not 0 <= self.seed < 2**63:
             raise InputError("--seed must be a whole number from 0 to 2^63 - 1.")
         for name in ("prevalence", "reliability", "width"):
-            value = getattr(self, name)
-            if value is not None and not 0 < value < 1:
-                raise InputError(f"--{name} is {value:g}, but must lie between 0 and 1. For 9%, write 0.09.")
+            check_share(name, getattr(self, name))
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise InputError("--threshold must be a number.")
         if self.retest is not None and self.reliability is not None:

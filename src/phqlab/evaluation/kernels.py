@@ -3,7 +3,9 @@
 A resample is a count for each person, so the visits are sorted once and never copied. Counts have the shape
 (blocks, people, LANES): the innermost loops run over LANES resamples, which the compiler turns into vector
 instructions. No resample's arithmetic depends on another's, so results do not depend on threads or batches.
-`ends` marks the last visit of each run of ties in the sorted order.
+
+A kernel that takes no `person` has a row of counts for each visit, in sorted order, and `ends` marks the last
+visit of each run of ties. It keeps all its state in its outputs, so it can be given the visits part by part.
 """
 
 import numpy as np
@@ -57,15 +59,13 @@ def add_sums(
 
 
 @_kernel
-def add_ordered_pairs(
-    weights: IntArray, person: IntArray, positive: BoolArray, ends: BoolArray, out: FloatArray
-) -> None:
+def add_ordered_pairs(weights: IntArray, positive: BoolArray, ends: BoolArray, out: FloatArray) -> None:
     """Into (blocks, 5, LANES): rightly ordered pairs, negatives, positives, and two rows of scratch."""
     for block in range(len(weights)):
         pairs, negatives, positives = out[block, 0], out[block, 1], out[block, 2]
         tied_negatives, tied_positives = out[block, 3], out[block, 4]
-        for visit in range(len(person)):
-            weight, tied = weights[block, person[visit]], out[block, 3 + positive[visit]]
+        for visit in range(len(ends)):
+            weight, tied = weights[block, visit], out[block, 3 + positive[visit]]
             for lane in range(LANES):
                 tied[lane] += weight[lane]
             if ends[visit]:
@@ -81,12 +81,7 @@ def add_ordered_pairs(
 
 @_kernel
 def add_equal_error(
-    weights: IntArray,
-    person: IntArray,
-    positive: BoolArray,
-    ends: BoolArray,
-    steps: FloatArray,
-    out: FloatArray,
+    weights: IntArray, positive: BoolArray, ends: BoolArray, steps: FloatArray, out: FloatArray
 ) -> None:
     """Walk the ROC curve until misses and false alarms are as common. `steps` is 1 / each class's total.
 
@@ -94,8 +89,8 @@ def add_equal_error(
     """
     for block in range(len(weights)):
         missed, walked, across, up = out[block, 0], out[block, 1], out[block, 2], out[block, 3]
-        for visit in range(len(person)):
-            weight, kind = weights[block, person[visit]], int(positive[visit])
+        for visit in range(len(ends)):
+            weight, kind = weights[block, visit], int(positive[visit])
             tied, step = out[block, 2 + kind], steps[block, kind]
             for lane in range(LANES):
                 tied[lane] += weight[lane] * step[lane]
@@ -109,12 +104,12 @@ def add_equal_error(
 
 
 @_kernel
-def add_tie_powers(weights: IntArray, person: IntArray, ends: BoolArray, out: FloatArray) -> None:
+def add_tie_powers(weights: IntArray, ends: BoolArray, out: FloatArray) -> None:
     """Into (blocks, 3, LANES): the sums of the squares and cubes of the sizes of ties, and scratch."""
     for block in range(len(weights)):
         squares, cubes, tied = out[block, 0], out[block, 1], out[block, 2]
-        for visit in range(len(person)):
-            weight = weights[block, person[visit]]
+        for visit in range(len(ends)):
+            weight = weights[block, visit]
             for lane in range(LANES):
                 tied[lane] += weight[lane]
             if ends[visit]:
@@ -128,7 +123,6 @@ def add_tie_powers(weights: IntArray, person: IntArray, ends: BoolArray, out: Fl
 @_kernel
 def add_rank_tallies(
     weights: IntArray,
-    person: IntArray,
     level: IntArray,
     ends: BoolArray,
     level_rank: FloatArray,
@@ -141,8 +135,8 @@ def add_rank_tallies(
     `tree`, (levels + 1, LANES) of zeros, becomes a Fenwick tree of the weight seen at each level.
     """
     products, discordant, below, tied, tied_ranks = out[0], out[1], out[2], out[3], out[4]
-    for visit in range(len(person)):
-        weight, rank = weights[person[visit]], level_rank[level[visit]]
+    for visit in range(len(ends)):
+        weight, rank = weights[visit], level_rank[level[visit]]
         for lane in range(LANES):
             tied[lane] += weight[lane]
             tied_ranks[lane] += weight[lane] * rank[lane]

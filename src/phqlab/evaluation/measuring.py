@@ -8,7 +8,7 @@ from statistics import harmonic_mean
 import numpy as np
 
 from phqlab.evaluation import agreement, bands, calibration, decisions, roc
-from phqlab.evaluation.catalogue import band_cutoff_of, describe
+from phqlab.evaluation.catalogue import RISKS_PERCENT, band_cutoff_of, describe
 from phqlab.evaluation.estimates import MIN_FOR_INTERVAL, Difference, Estimate, Support, interval
 from phqlab.evaluation.natural import Natural
 from phqlab.evaluation.resampling import Draws, Key, Resampler, Statistic
@@ -22,6 +22,18 @@ _CASES_PER_DEGREE = 1.5  # k = 4, for the share of the other class that each cas
 # A metric that lacks one of these is left out, and not listed as undefined.
 _NOT_APPLICABLE = ("scores", "bands", "verdicts", "guard")
 _AT_EQUAL_ERROR = ("eer", "sensitivity_eer", "specificity_eer")
+_RATIOS = ("f1", "balanced_accuracy", "lr_positive", "lr_negative", "ppv_at_prevalence", "npv_at_prevalence")
+_FAMILIES: dict[Callable[[Sample], Statistic], tuple[str, ...]] = {
+    roc.auc_at_cutoff: ("auc",),
+    roc.equal_error: _AT_EQUAL_ERROR,
+    agreement.moments: ("mae", "mse", "rmse", "bias", "ccc", "pearson"),
+    agreement.rank_correlations: ("spearman", "kendall"),
+    bands.band_agreement: ("kappa", "f1_macro", "accuracy_bands"),
+    bands.band_roc: ("auc_macro", "auc_micro"),
+    calibration.probability_scores: ("brier", "log_loss"),
+    calibration.calibration_line: ("calibration_slope", "calibration_intercept"),
+    decisions.net_benefit: tuple(f"net_benefit_{risk}" for risk in RISKS_PERCENT),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,24 +138,14 @@ class Request:
         }
 
     def _family(self, name: str) -> Callable[[Sample], Statistic] | None:
-        if band_cutoff_of(name) is not None:
+        """What makes the statistic that gives this metric. None for a share."""
+        if name == "auc_mean" or band_cutoff_of(name) is not None:
             return roc.auc_at_bands
-        families: dict[str, Callable[[Sample], Statistic]] = {
-            "auc": roc.auc_at_cutoff,
-            "auc_mean": roc.auc_at_bands,
-            " ".join(_AT_EQUAL_ERROR): roc.equal_error,
-            "mae mse rmse bias ccc pearson": agreement.moments,
-            "spearman kendall": agreement.rank_correlations,
-            "mae_natural": self._reweighted_mae,
-            "f1 balanced_accuracy lr_positive lr_negative ppv_at_prevalence npv_at_prevalence": self._ratios,
-            "kappa f1_macro accuracy_bands": bands.band_agreement,
-            "auc_macro auc_micro": bands.band_roc,
-            "brier log_loss": calibration.probability_scores,
-            "calibration_slope calibration_intercept": calibration.calibration_line,
-            "net_benefit": decisions.net_benefit,
-        }
-        stem = "net_benefit" if name.startswith("net_benefit") else name
-        return next((make for names, make in families.items() if stem in names.split()), None)
+        if name in _RATIOS:
+            return self._ratios
+        if name == "mae_natural":
+            return self._reweighted_mae
+        return next((make for make, names in _FAMILIES.items() if name in names), None)
 
     def _ratios(self, sample: Sample) -> Statistic:
         return decisions.ratios(sample, self._rate)
@@ -155,9 +157,11 @@ class Request:
     def support(self, name: str) -> Support:
         """What a metric's precision rests on: for an AUC, the people of the smaller class."""
         sample = self.sample
-        if name == "declined" or name in self._shares:
-            among = self._shares[name][1] if name in self._shares else None
-            people = (self.visits if among is None else sample).effective_people(among)
+        if name == "declined":
+            people = self.visits.effective_people()
+            return Support(people, people, is_share=True)
+        if name in self._shares:
+            people = sample.effective_people(self._shares[name][1])
             return Support(people, people, is_share=True)
         cutoff = band_cutoff_of(name)
         if cutoff is not None or "classes" in describe(name).needs:
@@ -202,16 +206,28 @@ class Request:
             return f"at a prevalence of {self._rate:.1%}{source}"
         if name == "mae_natural" and self.natural:
             gap = f", without the {1 - self._natural_share:.0%} at scores that nobody here has"
-            return f"reweighted to {self.natural.name}{gap * (self._natural_share < 0.99)}"
+            return f"reweighted to {self.natural.name}{gap if self._natural_share < 0.99 else ''}"
         return ""
 
 
-def draw(requests: Mapping[Key, Request], resampler: Resampler) -> dict[Key, Draws]:
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """A request, and its metrics in every resample."""
+
+    request: Request
+    draws: Draws
+
+    def figures(self) -> Figures:
+        return self.request.figures(self.draws)
+
+
+def draw(requests: Mapping[Key, Request], resampler: Resampler) -> dict[Key, Drawn]:
     """Every request's metrics on the same resamples."""
-    return resampler.run({key: request.statistic() for key, request in requests.items()})
+    found = resampler.run({key: request.statistic() for key, request in requests.items()})
+    return {key: Drawn(requests[key], draws) for key, draws in found.items()}
 
 
 def measure(samples: Mapping[Key, Sample], names: Iterable[str], resampler: Resampler) -> dict[Key, Figures]:
     """The named metrics of each sample."""
     requests = {key: Request(sample, tuple(names)) for key, sample in samples.items()}
-    return {key: requests[key].figures(draws) for key, draws in draw(requests, resampler).items()}
+    return {key: drawn.figures() for key, drawn in draw(requests, resampler).items()}

@@ -9,7 +9,7 @@ import pandas as pd
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.errors import InputError
 from phqlab.core.scale import Scale
-from phqlab.evaluation.scores import read_scores
+from phqlab.evaluation.scores import read_scores, score_names
 from phqlab.files.tables import read_table
 
 # US adults per 100,000 at each total from 0, among those who answered all nine items, with the examination
@@ -52,7 +52,7 @@ def natural_distribution(source: str | Path | pd.DataFrame | None, scale: Scale)
 
 def _read(source: str | Path | pd.DataFrame, scale: Scale) -> Natural:
     table = read_table(source)
-    column = table.find(scale.name, f"{scale.name}_total") or table.find_role("score")
+    column = table.find(*score_names(scale.name)) or table.find_role("score")
     if column is None:
         raise InputError(f"{table.name} needs a column named score. It has: {table.listing()}.")
     scores = read_scores(table, column, scale)

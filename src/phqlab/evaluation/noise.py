@@ -1,6 +1,5 @@
 """Models of label noise: the chance of each second score, given a first (Stanojevic et al. 2024)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from scipy.special import ndtr
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.errors import InputError
 from phqlab.core.scale import Scale
+from phqlab.evaluation.bisection import bisect
 from phqlab.evaluation.natural import scale_levels
 from phqlab.evaluation.scores import read_scores
 from phqlab.files.tables import read_table
@@ -59,14 +59,6 @@ def correlation(a: FloatArray, b: FloatArray, joint: FloatArray) -> float:
     """Pearson's r of two variables that broadcast to the table of probabilities `joint`; 0 for a constant."""
     a, b = a - (joint * a).sum(), b - (joint * b).sum()
     return float((joint * a * b).sum() / max(np.sqrt((joint * a * a).sum() * (joint * b * b).sum()), 1e-12))
-
-
-def bisect(falling: Callable[[float], float], goal: float, low: float, high: float) -> float:
-    """Where a falling function reaches `goal`, or the nearer end if it never does."""
-    for _ in range(30):
-        middle = (low + high) / 2
-        low, high = (middle, high) if falling(middle) > goal else (low, middle)
-    return low
 
 
 def read_pairs(source: str | Path | pd.DataFrame, scale: Scale) -> FloatArray:

@@ -10,8 +10,9 @@ from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.core.corpus import Problem
 from phqlab.core.errors import InputError
 from phqlab.core.scale import Scale
+from phqlab.evaluation.columns import check_roles, no_column, prediction_column, read_status
 from phqlab.evaluation.sample import Sample
-from phqlab.evaluation.scores import read_scores, stated_cutoffs
+from phqlab.evaluation.scores import read_scores, score_names, stated_cutoffs
 from phqlab.files.columns import COMMON_NAMES, name_key
 from phqlab.files.numbers import is_missing
 from phqlab.files.tables import Table
@@ -21,7 +22,6 @@ _VERDICTS = {"unlikely": -1, "cannot tell": 0, "likely": 1}
 _SPLITS = dict.fromkeys(("test", "testing", "testset", "holdout", "heldout"), "test")
 _SPLITS |= dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev")
 _SPLITS |= dict.fromkeys(("train", "training", "trainset", "trainingset"), "train")
-_LARGEST_PREDICTION = 1e15
 _MAX_REASONS = 12
 
 
@@ -103,7 +103,8 @@ def read_predictions(
         problems.append(Problem("left out", table.place_of(unlabelled), "no true score."))
         table, truth = table.where(~unlabelled), truth[~unlabelled]
     predicted = prediction_column(table, columns["predicted"])
-    status = _status(table, columns, predicted)
+    status = read_status(table, columns.get("status"))
+    status = status.mask((status == "ok") & np.isnan(predicted), "no prediction")
     if (unused := (status != "ok").to_numpy() & ~np.isnan(predicted)).any():
         problems.append(
             Problem("left out", table.place_of(unused), "a prediction, but a status other than ok.")
@@ -141,27 +142,15 @@ def _doubts(table: Table, columns: Mapping[str, str], sample: Sample) -> Iterato
         )
 
 
-def prediction_column(table: Table, column: str) -> FloatArray:
-    values = table.numbers(column)
-    if (huge := np.abs(values) > _LARGEST_PREDICTION).any():
-        raise InputError(f"{table.place_of(huge)}: {column} is past the limit of 1e15. Rescale or remove it.")
-    return values
-
-
 def _find_columns(table: Table, scale: Scale, chosen: Mapping[str, str]) -> dict[str, str]:
-    if unknown := set(chosen) - set(_ROLES):
-        raise InputError(f"--column knows no role '{unknown.pop()}'. Use one of {', '.join(_ROLES)}.")
+    check_roles(chosen, _ROLES)
     found = {role: table.find_role(role, chosen) for role in _ROLES}
-    named_for_scale = (scale.name, f"{scale.name}_total", f"{scale.name}_score")
-    found["truth"] = found["truth"] or table.find("true_score", *named_for_scale, "label")
+    found["truth"] = found["truth"] or table.find("true_score", *score_names(scale.name), "label")
     found["predicted"] = found["predicted"] or table.find("predicted_score", f"predicted_{scale.name}")
     found["predicted"] = found["predicted"] or (found["probability"] if scale.is_binary else None)
     for role in ("truth", "predicted"):
         if found[role] is None:
-            raise InputError(
-                f"{table.name} has no column named {role}. It has: {table.listing()}. "
-                f"Rename one, or give --column {role}=NAME."
-            )
+            raise no_column(table, role)
     if found["speaker"] and "speaker" not in chosen and not table.find("speaker"):
         _refuse_two_speaker_columns(table, found["speaker"])
     return {role: column for role, column in found.items() if column}
@@ -185,15 +174,6 @@ def _people(table: Table, columns: Mapping[str, str]) -> IntArray:
     if (blank := (speakers == "").to_numpy()).any():
         raise InputError(f"{table.place_of(blank)}: {columns['speaker']} is empty. Say whose visit it is.")
     return pd.factorize(speakers, sort=True)[0].astype(np.int64)
-
-
-def _status(table: Table, columns: Mapping[str, str], predicted: FloatArray) -> pd.Series:
-    status = pd.Series("ok", index=table.cells.index)
-    if "status" in columns:
-        cells = table.cells[columns["status"]]
-        ok = [cell for cell in cells.unique() if name_key(cell) == "ok"]
-        status = cells.str.lower().mask(is_missing(cells) | cells.isin(ok), "ok")
-    return status.mask((status == "ok") & np.isnan(predicted), "no prediction")
 
 
 def _usual_threshold(scale: Scale, predicted: FloatArray) -> float | None:

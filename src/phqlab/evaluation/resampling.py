@@ -1,8 +1,9 @@
 """Running statistics over resamples of people."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from math import ceil
 from typing import TypeVar
 
 import numba
@@ -20,6 +21,7 @@ Statistic = Callable[[IntArray], Draws]
 _MAX_THREADS = 4  # each holds a batch in memory
 _MAX_BLOCKS = 20
 _BATCH_BYTES = 2**23
+_VISITS_PER_PART = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,7 @@ def in_batches(
     """Apply `statistics` to `total` weightings, which `weights(first, blocks)` makes a batch at a time."""
 
     def batch(first: int) -> dict[Key, Draws]:
-        made = weights(first, min(blocks, -((first - total) // LANES)))
+        made = weights(first, min(blocks, ceil((total - first) / LANES)))
         with np.errstate(all="ignore"):  # 0 / 0 is how a metric becomes undefined
             return {key: statistic(made) for key, statistic in statistics.items()}
 
@@ -69,6 +71,17 @@ def observed(statistic: Statistic, n_people: int) -> dict[str, float]:
     """A statistic's values on the sample itself."""
     draws = Resampler(n_people, 0, 0).run({0: statistic})[0]
     return {name: float(values[0]) for name, values in draws.items()}
+
+
+def by_visit(weights: IntArray, person: IntArray, *arrays: np.ndarray) -> Iterator[list[np.ndarray]]:
+    """Part by part: the counts of these visits' people, and the same visits' values in `arrays`.
+
+    Sorted visits jump about among the people. Copying their counts first is twice as fast as a kernel that
+    waits for each one, and a part stays in the processor's cache however many people there are.
+    """
+    for start in range(0, len(person), _VISITS_PER_PART):
+        part = slice(start, start + _VISITS_PER_PART)
+        yield [weights.take(person[part], axis=-2), *(array[part] for array in arrays)]
 
 
 def by_resample(tallies: FloatArray) -> FloatArray:

@@ -7,10 +7,11 @@ import numpy as np
 
 from phqlab.core.arrays import FloatArray
 from phqlab.evaluation.catalogue import BRIEF, HEADLINE
+from phqlab.evaluation.columns import prediction_column
 from phqlab.evaluation.differences import adjusted, differences
 from phqlab.evaluation.inputs import TrainingRun
 from phqlab.evaluation.measuring import Figures, Request, draw
-from phqlab.evaluation.predictions import Predictions, prediction_column
+from phqlab.evaluation.predictions import Predictions
 from phqlab.evaluation.resampling import Resampler
 from phqlab.evaluation.sample import Sample
 
@@ -43,8 +44,8 @@ def against_model(model: Sample, rivals: Mapping[str, Sample], resampler: Resamp
     for name, rival in rivals.items():
         requests[name, "rival"] = Request(rival, HEADLINE)
         requests[name, "model"] = Request(model.where(~np.isnan(rival.predicted)), BRIEF)
-    measured = {key: (requests[key], draws) for key, draws in draw(requests, resampler).items()}
+    drawn = draw(requests, resampler)
     tests = adjusted(
-        {n: differences(measured[n, "rival"], measured[n, "model"], BRIEF, paired=True) for n in rivals}
+        {n: differences(drawn[n, "rival"], drawn[n, "model"], BRIEF, paired=True) for n in rivals}
     )
-    return {n: replace(requests[n, "rival"].figures(measured[n, "rival"][1]), tests=tests[n]) for n in rivals}
+    return {name: replace(drawn[name, "rival"].figures(), tests=tests[name]) for name in rivals}

@@ -6,7 +6,7 @@ import numpy as np
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.evaluation.kernels import LANES, add_equal_error, add_ordered_pairs
-from phqlab.evaluation.resampling import Draws, Statistic, by_resample, summing
+from phqlab.evaluation.resampling import Draws, Statistic, by_resample, by_visit, summing
 from phqlab.evaluation.sample import Sample
 
 
@@ -37,7 +37,8 @@ def area(person: IntArray, positive: BoolArray, score: FloatArray) -> Callable[[
 
     def auc(weights: IntArray) -> FloatArray:
         out = np.zeros((len(weights), 5, LANES))
-        add_ordered_pairs(weights, *ordered, out)
+        for part in by_visit(weights, *ordered):
+            add_ordered_pairs(*part, out)
         pairs, negatives, positives = by_resample(out[:, :3])
         return pairs / (negatives * positives)
 
@@ -73,7 +74,8 @@ def equal_error(sample: Sample) -> Statistic:
         sizes = class_sizes(weights)[0]
         steps = np.ascontiguousarray(1 / np.maximum(sizes, 1).reshape(2, -1, LANES).swapaxes(0, 1))
         out = np.zeros((len(weights), 4, LANES))
-        add_equal_error(weights, *ordered, steps, out)
+        for part in by_visit(weights, *ordered):
+            add_equal_error(*part, steps, out)
         rate = np.where(sizes.all(axis=0), np.clip(by_resample(out)[0], 0, 1).round(12), np.nan)
         return {"eer": rate, "sensitivity_eer": 1 - rate, "specificity_eer": 1 - rate}
 

@@ -14,10 +14,15 @@ _YES_NO = dict.fromkeys(("yes", "y", "true", "positive"), "1")
 _YES_NO |= dict.fromkeys(("no", "n", "false", "negative"), "0")
 
 
+def score_names(scale: str) -> tuple[str, ...]:
+    """What people call a column of true scores on the scale of this name."""
+    return scale, f"{scale}_total", f"{scale}_score"
+
+
 def find_scale(table: Table, name: str | None, cutoff: float | None) -> Scale:
     """The scale and cut-off that the user gave, or else those that the table states."""
     stated = {get_scale(cell).name for cell in _distinct(table, "scale")} if name is None else set()
-    stated = stated or {known for known in SCALES if table.find(known, f"{known}_total", f"{known}_score")}
+    stated = stated or {known for known in SCALES if table.find(*score_names(known))}
     if name is None and len(stated) != 1:
         found = f"mixes scales ({some(sorted(stated))})" if stated else "does not say which scale it is on"
         raise InputError(f"{table.name} {found}. Give --scale: {', '.join(SCALES)}, or a range such as 0-3.")

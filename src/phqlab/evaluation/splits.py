@@ -29,7 +29,8 @@ def assign_folds(
     y = np.asarray(labels, dtype=float)
     person, names = pd.factorize(np.asarray(speakers, dtype=object), sort=True)
     mean = np.bincount(person, y) / np.bincount(person)
-    is_case = np.bincount(person, scale.is_positive(y)) > 0 if scale and scale.cutoff else mean < -np.inf
+    positive = scale.is_positive(y) if scale and scale.cutoff is not None else np.zeros(len(y))
+    is_case = np.bincount(person, positive) > 0
     random = np.random.default_rng(seed)
     order = np.lexsort((random.random(len(names)), -mean))
     fold_of = np.zeros(len(names), int)

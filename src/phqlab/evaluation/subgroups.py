@@ -47,10 +47,10 @@ def subgroups(
             members = columns[column][level]
             requests[column, level, "in"] = Request(sample.where(members), (*tested, *described))
             requests[column, level, "out"] = Request(sample.where(~members), tested)
-        measured = {key: (requests[key], draws) for key, draws in draw(requests, resampler).items()}
+        drawn = draw(requests, resampler)
         for key in some:
-            inside, outside = measured[*key, "in"], measured[*key, "out"]
-            figures[key] = inside[0].figures(inside[1])
+            inside, outside = drawn[*key, "in"], drawn[*key, "out"]
+            figures[key] = inside.figures()
             names = [name for name in tested if name in figures[key]]
             tests[key] = differences(inside, outside, names, paired=False)
     pairs = [[(column, level) for level in groups] for column, groups in columns.items() if len(groups) == 2]

@@ -23,32 +23,32 @@ def metrics_table(findings: Findings) -> pd.DataFrame:
         row
         for group, levels, against in _sections(findings)
         for level, figures in levels.items()
-        for row in figure_rows(group, str(level), figures, against)
+        for row in _figure_rows(group, str(level), figures, against)
     ]
     overall, precision = findings.main.overall, findings.precision
     for size, spread in precision.spread.items():
         note = "the middle 95% in test sets of this many people"
         rows += [
-            ("test_size", str(size), name, e.value, e.low, e.high, None, size, np.nan, np.nan, e.note or note)
+            ("test_size", str(size), name, *_figure(e), None, size, np.nan, np.nan, e.note or note)
             for name, e in spread.items()
         ]
     needed = {
         name: Estimate(people, note="people needed for a 95% interval this wide")
         for name, people in precision.people_needed.items()
     }
-    rows += figure_rows(
+    rows += _figure_rows(
         "people_needed", f"{precision.width:g}", Figures(needed, overall.n_visits, overall.n_speakers)
     )
     return pd.DataFrame(rows, columns=METRICS_COLUMNS.split()).astype({"n_visits": "Int64"})
 
 
-def figure_rows(group: str, level: str, figures: Figures, against: str = "") -> Iterator[tuple]:
+def _figure_rows(group: str, level: str, figures: Figures, against: str = "") -> Iterator[tuple]:
     for name, e in figures.estimates.items():
         test = figures.tests.get(name, Difference(Estimate()))
         about_test = f"p: {test.method}, against {against}" if test.method else test.estimate.note
         note = "; ".join(filter(None, [e.note, about_test if e.defined else ""]))
         counts = (figures.n_visits, figures.n_speakers)
-        yield (group, level, name, e.value, e.low, e.high, *counts, test.p, test.p_adjusted, note)
+        yield (group, level, name, *_figure(e), *counts, test.p, test.p_adjusted, note)
 
 
 def _sections(findings: Findings) -> Iterator[Section]:
@@ -78,7 +78,7 @@ def _population_sections(population: Population, prefix: str) -> Iterator[Sectio
 
 def bounds_table(findings: Findings) -> pd.DataFrame:
     rows = [
-        (bounds.noise, name, metric, bound.estimate.value, bound.estimate.low, bound.estimate.high)
+        (bounds.noise, name, metric, *_figure(bound.estimate))
         for bounds in findings.bounds
         for name, metrics in bounds.of.items()
         for metric, bound in metrics.items()
@@ -88,10 +88,22 @@ def bounds_table(findings: Findings) -> pd.DataFrame:
 
 def comparison_table(contest: Contest) -> pd.DataFrame:
     rows = [
-        (*pair, name, e.value, e.low, e.high, test.p, test.p_adjusted, test.method, *subgroup, e.note)
-        for subgroup, pairs in contest.tests.items()
+        (
+            *pair,
+            name,
+            *_figure(test.estimate),
+            test.p,
+            test.p_adjusted,
+            test.method,
+            *group,
+            test.estimate.note,
+        )
+        for group, pairs in contest.tests.items()
         for pair, tests in pairs.items()
         for name, test in tests.items()
-        for e in [test.estimate]
     ]
     return pd.DataFrame(rows, columns=COMPARISON_COLUMNS.split())
+
+
+def _figure(estimate: Estimate) -> tuple[float, float, float]:
+    return estimate.value, estimate.low, estimate.high

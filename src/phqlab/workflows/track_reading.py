@@ -11,10 +11,8 @@ from phqlab.core.scale import Scale
 from phqlab.corpora.occasions import Occasions, read_occasions
 from phqlab.corpora.options import ReadOptions
 from phqlab.evaluation.change import Course
-from phqlab.evaluation.predictions import prediction_column
-from phqlab.evaluation.scores import find_scale, read_scores
-from phqlab.files.columns import name_key
-from phqlab.files.numbers import is_missing
+from phqlab.evaluation.columns import check_roles, no_column, prediction_column, read_status
+from phqlab.evaluation.scores import find_scale, read_scores, score_names
 from phqlab.files.tables import Table
 
 MODEL_COLUMN = "model_id"
@@ -40,9 +38,7 @@ def read_visits(
     table: Table, scale: str | None, columns: dict[str, str], date_order: str | None = None
 ) -> Visits:
     """A person's rows of one day become one visit, since their errors are hardly independent."""
-    if unknown := set(columns) - {*_WHOSE_AND_WHEN, *_NUMBERS, "status"}:
-        roles = ", ".join([*_WHOSE_AND_WHEN, *_NUMBERS, "status"])
-        raise InputError(f"--column knows no role '{min(unknown)}'. Use one of {roles}.")
+    check_roles(columns, (*_WHOSE_AND_WHEN, *_NUMBERS, "status"))
     table, problems = _of_one_model(table)
     found = find_scale(table, scale, None)
     occasions = _occasions(table, columns, date_order)
@@ -86,22 +82,17 @@ def _occasions(table: Table, columns: dict[str, str], date_order: str | None) ->
 def _numbers(table: Table, scale: Scale, chosen: dict[str, str], problems: list[Problem]) -> pd.DataFrame:
     columns = {role: table.find_role(role, chosen) for role in (*_NUMBERS, "status")}
     if columns["predicted"] is None:
-        raise InputError(
-            f"{table.name} has no column named predicted. It has: {table.listing()}. "
-            "Rename one, or give --column predicted=NAME."
-        )
+        raise no_column(table, "predicted")
     rows = pd.DataFrame(np.nan, range(len(table)), _NUMBERS)
     for role in ("predicted", "low", "high"):
         if column := columns[role]:
             rows[role] = prediction_column(table, column)
-    if column := columns["status"]:
-        status = table.cells[column]
-        declined = (status.map(name_key) != "ok").to_numpy() & ~is_missing(status)
-        if (unused := declined & rows["predicted"].notna().to_numpy()).any():
-            problems.append(
-                Problem("warning", table.place_of(unused), "status is not ok, so no estimate is used.")
-            )
-        rows.loc[declined] = np.nan
-    if column := columns["truth"] or table.find(scale.name, f"{scale.name}_total", f"{scale.name}_score"):
+    declined = (read_status(table, columns["status"]) != "ok").to_numpy()
+    if (unused := declined & rows["predicted"].notna().to_numpy()).any():
+        problems.append(
+            Problem("warning", table.place_of(unused), "status is not ok, so no estimate is used.")
+        )
+    rows.loc[declined] = np.nan
+    if column := columns["truth"] or table.find(*score_names(scale.name)):
         rows["truth"] = read_scores(table, column, scale)
     return rows
