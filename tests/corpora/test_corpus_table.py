@@ -204,3 +204,66 @@ def test_doctor_and_patient_are_never_taken_for_the_corpus_s_people():
 def test_a_visit_with_nothing_to_read_is_scored_as_such_but_not_trained_on():
     table = pd.DataFrame({"speaker": ["a", "b"], "text": ["Words.", ""], "phq9": 1})
     assert (len(read_inputs([table]).visits), len(read_corpus(table).visits)) == (2, 1)
+
+
+def test_the_previews_of_a_qualtrics_export_are_no_visits(write, said):
+    rows = [
+        "Status,ResponseId,Q1,text,phq9",
+        "Response Type,Response ID,Your participant ID,How are you?,Total",
+        "Survey Preview,R_1,tester,asdf asdf,27",
+        "IP Address,R_2,007,Quite well.,3",
+    ]
+    rows.insert(2, ",".join(['"{""ImportId"":""x""}"'] * 5))
+    corpus = read_corpus(write("q.csv", "\n".join(rows)))
+    assert scores(corpus) == {("007", "1"): 3}
+    assert "row 4: Qualtrics marks" in said(corpus, "left out")
+    with pytest.raises(InputError, match="only previews"):
+        read_corpus(write("q.csv", "\n".join(rows[:-1])))
+
+
+def test_the_na_that_r_writes_is_a_blank(write):
+    table = (
+        "id,visit,date,split,role,text,phq9\nA,NA,2024-01-01,NA,doctor,And now?,3\n"
+        "A,NA,2024-01-01,NA,patient,NA,3\nA,NA,2024-02-01,NA,NA,Worse.,14\n"
+    )
+
+    def read(text):
+        corpus = read_corpus(write("c.csv", text))
+        return corpus.visits, corpus.problems
+
+    assert read(table) == read(table.replace("NA", ""))
+    assert [visit.score for visit in read(table)[0]] == [3, 14]
+
+
+@pytest.mark.parametrize("names", [("Psychiatrist", "Pt"), ("I", "P"), ("Entrevistador", "Paciente")])
+def test_an_interviewer_in_a_table_of_turns_is_not_one_of_the_people(write, names):
+    table = "speaker,text\n" + "{},How was the week?\n{},It was long.\n".format(*names) * 2
+    (visit,) = read_inputs([write("talk.csv", table)]).visits
+    assert [turn.speaker for turn in visit.answers[0].turns] == [*names, *names]
+
+
+def test_a_text_file_is_a_table_only_if_it_has_a_header(write):
+    (visit,) = read_corpus(write("talk.txt", "Doctor: And now?\nPatient: Better, I think.\n")).visits
+    assert (visit.speaker, len(visit.answers[0].turns)) == ("talk", 2)
+    assert scores(read_corpus(write("c.txt", "Our study\nid\ttext\tphq9\nA\tFine.\t3\n"))) == {("A", "1"): 3}
+    with pytest.raises(InputError, match="--column speaker="):
+        read_corpus(write("d.txt", "code\tsaid\tphq9\nA\tFine.\t3\n"))
+
+
+def test_the_phq15_is_not_scored_as_a_phq9(said):
+    items = {f"phq{number}": [number % 3] for number in range(1, 16)}
+    corpus = read_corpus(pd.DataFrame({"id": ["A"], "text": ["Fine."], **items}))
+    assert corpus.scale is None
+    assert "PHQ-15" in said(corpus, "error")
+
+
+def test_a_language_may_be_a_code_or_a_name():
+    table = pd.DataFrame({"id": list("ABCD"), "text": "Fine.", "language": ["eng", "cmn", "Deutsch", "SV"]})
+    assert [visit.answers[0].language for visit in read_corpus(table).visits] == ["en", "zh", "de", "sv"]
+
+
+def test_paths_may_start_from_the_home_folder(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write("study/P01/talk.txt", "Quite well.")
+    write("labels.csv", "id,phq9\nP01,3\n")
+    assert scores(read_corpus("~/study", ReadOptions(labels="~/labels.csv"))) == {("P01", "1"): 3}

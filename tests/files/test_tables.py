@@ -122,6 +122,17 @@ def test_ids_that_pandas_saved_as_floats_are_whole_again(tmp_path):
     assert (table.text("id"), table.text("version")) == (["7", "", "8"], ["1.0", "1.5", "2.0"])
 
 
+def test_values_that_look_like_names_do_not_make_their_row_the_header(tmp_path):
+    (tmp_path / "t.csv").write_text("code,group,employed\nA,patient,TRUE\nB,patient,TRUE\nC,control,FALSE\n")
+    assert read_table(tmp_path / "t.csv").text("code") == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(("ending", "kept"), [("SD,14\n", ["AB", "SD"]), ("Mean,3\nSD,0\n", ["AB"])])
+def test_sd_in_the_last_row_is_a_person_unless_it_follows_a_mean(ending, kept, tmp_path):
+    (tmp_path / "t.csv").write_text("speaker,phq9\nAB,3\n" + ending)
+    assert read_table(tmp_path / "t.csv").text("speaker") == kept
+
+
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(cells, "MAX_ROWS", 2)
     (tmp_path / "t.csv").write_text(delimited())

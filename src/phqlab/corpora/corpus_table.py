@@ -8,6 +8,7 @@ from pathlib import Path
 from phqlab.core.corpus import Answer, Corpus, Problem, Source, Turn
 from phqlab.core.errors import InputError
 from phqlab.core.languages import language_code
+from phqlab.corpora.exports import without_previews
 from phqlab.corpora.loose_files import with_audio, with_transcript
 from phqlab.corpora.occasions import Occasions, read_occasions
 from phqlab.corpora.options import ReadOptions
@@ -17,7 +18,6 @@ from phqlab.corpora.transcripts.read import TRANSCRIPT_SUFFIXES
 from phqlab.corpora.transcripts.record import in_spoken_order
 from phqlab.corpora.transcripts.turn_rows import TurnColumns, read_turn_rows
 from phqlab.corpora.visit_table import read_visits
-from phqlab.files.numbers import is_missing
 from phqlab.files.tables import TABLE_SUFFIXES, Table
 
 _MAX_PATH_CHARACTERS = 250
@@ -26,6 +26,7 @@ _WORDS_SUFFIXES = tuple(TRANSCRIPT_SUFFIXES | TABLE_SUFFIXES)
 
 def read_corpus_table(table: Table, folder: Path, options: ReadOptions) -> Corpus:
     """Paths in the table start from `folder`. A visit without a recording or words has one empty answer."""
+    table = without_previews(table)
     options = with_roles_settled(table, options)
     occasions = read_occasions(table, options)
     rows = _AnswerRows(table, occasions, folder, options)
@@ -40,7 +41,10 @@ class _AnswerRows:
         self.table, self.folder, self.speakers = table, folder, occasions.speakers
         turns = corpus_turn_columns(table, occasions, options)
         self.columns = _answer_columns(table, turns, occasions, options)
-        self.cells = {role: _filled(table, column, role) for role, column in self.columns.items()}
+        self.cells = {
+            role: table.words(column) if role == "text" else table.given(column).tolist()
+            for role, column in self.columns.items()
+        }
         self.are_turns = bool(turns.role or turns.end)
         self.turns, self.problems = read_turn_rows(table, turns) if self.are_turns else ([], [])
 
@@ -133,10 +137,3 @@ def _answer_columns(
 
 def _names_transcript(cell: str) -> bool:
     return len(cell) <= _MAX_PATH_CHARACTERS and cell.lower().endswith(_WORDS_SUFFIXES)
-
-
-def _filled(table: Table, column: str, role: str) -> list[str]:
-    """The cells, with "" for ``NA`` and the like. As an answer, ``none`` is what the person wrote."""
-    cells = table.cells[column]
-    absent = cells.isin(["NA", "NaN", "nan", "#N/A", "NULL"]) if role == "text" else is_missing(cells)
-    return cells.where(~absent, "").tolist()

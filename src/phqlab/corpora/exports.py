@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from phqlab.core.corpus import Problem
+from phqlab.core.errors import InputError
 from phqlab.files.columns import name_key
 from phqlab.files.tables import Table
 
@@ -47,6 +48,8 @@ def without_previews(table: Table) -> Table:
     unreal = np.asarray(table.cells[status].str.fullmatch(r"(?i)1|2|8|9|12|17|.*(preview|test|spam).*"))
     if not unreal.any():
         return table
+    if unreal.all():
+        raise InputError(f"{table.name} holds only previews, tests and spam. Export the real responses.")
     problem = Problem(
         "left out", table.place_of(unreal), "Qualtrics marks this as a preview, a test or spam."
     )

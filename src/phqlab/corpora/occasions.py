@@ -11,7 +11,7 @@ from phqlab.core.errors import InputError
 from phqlab.corpora import exports
 from phqlab.corpora.options import ReadOptions
 from phqlab.corpora.problems import as_problem
-from phqlab.corpora.transcripts.markup import is_role
+from phqlab.corpora.transcripts.roles import is_role
 from phqlab.files.columns import name_key, one_spelling
 from phqlab.files.dates import parse_dates
 from phqlab.files.tables import Table, some
@@ -71,9 +71,9 @@ def read_occasions(table: Table, options: ReadOptions) -> Occasions:
     date = table.find_role("date", options.columns) or _form_date_column(table)
     speakers, problems = _speakers(table, speaker)
     dates, days, unclear = _dates(table, date, options.date_order)
-    names = one_spelling(table.labelled(visit).tolist()) if visit else [""] * len(table)
+    names = one_spelling(table.given(visit).tolist()) if visit else [""] * len(table)
     if repeat:
-        names = [f"{name} {n}".strip() for name, n in zip(names, table.text(repeat), strict=True)]
+        names = [f"{name} {n}".strip() for name, n in zip(names, table.given(repeat), strict=True)]
     visits = [name or day or ONLY_VISIT for name, day in zip(names, days, strict=True)]
     columns = tuple(filter(None, (speaker, visit, repeat, date)))
     return Occasions(speakers, visits, dates, any(names), columns, (*problems, *unclear))

@@ -19,9 +19,10 @@ from phqlab.corpora.options import ReadOptions as ReadOptions
 from phqlab.corpora.problems import as_problem
 from phqlab.corpora.table_kinds import is_one_conversation
 from phqlab.corpora.transcripts.read import TRANSCRIPT_SUFFIXES, has_header
-from phqlab.files.sources import is_archive, list_members
-from phqlab.files.tables import TABLE_SUFFIXES, Table, read_table, some
-from phqlab.files.text import read_text
+from phqlab.files.header import SEARCHED_ROWS
+from phqlab.files.sources import is_archive, list_members, read_bytes
+from phqlab.files.tables import MAX_TABLE_BYTES, TABLE_SUFFIXES, Table, read_table, some
+from phqlab.files.text import decode, read_text
 
 Given = str | Path | pd.DataFrame
 _Files = list[tuple[Path | None, Path | None]]
@@ -77,7 +78,7 @@ def read_inputs(inputs: Sequence[Given], options: ReadOptions = _DEFAULTS) -> Co
 
 
 def _name(given: Given) -> str:
-    return "the table" if isinstance(given, pd.DataFrame) else str(given)
+    return "the table" if isinstance(given, pd.DataFrame) else str(Path(given).expanduser())
 
 
 def _read(
@@ -97,20 +98,28 @@ def _read(
         raise InputError(
             f"{path} is not a corpus that phqlab knows. Unpack it, and name its table or folder."
         )
-    if _may_be_a_corpus(path, tables_in_text):
+    if _may_be_a_corpus(path, options, tables_in_text):
         table = read_table(path)
         if not is_one_conversation(table, options):
             return _from_table(table, path.parent, options, labels)
     return [loose_files.lone(path)]
 
 
-def _may_be_a_corpus(path: Path, tables_in_text: bool) -> bool:
+def _may_be_a_corpus(path: Path, options: ReadOptions, tables_in_text: bool) -> bool:
     suffix = path.suffix.lower()
     if suffix == ".txt":
-        return tables_in_text or has_header(read_text(Source(path)))
+        return _is_table_in_text(path, options) if tables_in_text else has_header(read_text(Source(path)))
     if tables_in_text and suffix not in loose_files.MEDIA_SUFFIXES | TRANSCRIPT_SUFFIXES:
         return True
     return suffix in TABLE_SUFFIXES and not path.name.endswith("_TRANSCRIPT.csv")  # DAIC-WOZ's is not CSV
+
+
+def _is_table_in_text(path: Path, options: ReadOptions) -> bool:
+    """Where a corpus is expected, a header may have a title above it, and mostly unusual names."""
+    lines = decode(read_bytes(Source(path), max_bytes=MAX_TABLE_BYTES), str(path)).splitlines()[
+        :SEARCHED_ROWS
+    ]
+    return bool(options.columns) or any(has_header(line, min_names=1) for line in lines)
 
 
 def _from_table(table: Table, folder: Path, options: ReadOptions, labels: Table | None) -> Corpus:

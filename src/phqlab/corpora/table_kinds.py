@@ -6,7 +6,7 @@ from phqlab.core.errors import InputError
 from phqlab.corpora.occasions import Occasions, speaker_column
 from phqlab.corpora.options import ReadOptions
 from phqlab.corpora.questionnaires.choosing import questionnaires_in
-from phqlab.corpora.transcripts.markup import is_role
+from phqlab.corpora.transcripts.roles import is_role
 from phqlab.corpora.transcripts.turn_rows import TurnColumns, names_roles, turn_columns
 from phqlab.files.columns import COMMON_NAMES, name_key
 from phqlab.files.tables import Table
@@ -61,7 +61,7 @@ def corpus_turn_columns(table: Table, occasions: Occasions, options: ReadOptions
     """A role that is no part in a conversation and never changes within a visit describes the person."""
     columns = turn_columns(table, options.columns)
     if columns.role and "role" not in options.columns:
-        roles = table.text(columns.role)
+        roles = table.words(columns.role)
         changes = any(len({roles[row] for row in rows} - {""}) > 1 for rows in occasions.groups().values())
         if not changes and sum(map(is_role, set(roles))) < 2:
             columns = replace(columns, role=None)

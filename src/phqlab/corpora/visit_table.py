@@ -11,7 +11,7 @@ from phqlab.corpora.occasions import Occasions
 from phqlab.corpora.options import ReadOptions
 from phqlab.corpora.problems import as_problem
 from phqlab.corpora.questionnaires.scores import Scores, read_scores
-from phqlab.files.columns import name_key, split_named
+from phqlab.files.columns import split_named
 from phqlab.files.tables import Table, some
 
 Value = TypeVar("Value")
@@ -83,7 +83,7 @@ def _conflicts(
 
 def _split_by_content(table: Table) -> str | None:
     for column in filter(None, map(table.find, ("set", "fold", "dataset"))):
-        if all(split_named(cell) for cell in table.cells[column].unique() if name_key(cell)):
+        if all(split_named(cell) for cell in table.given(column).unique() if cell):
             return column
     return None
 
@@ -91,7 +91,7 @@ def _split_by_content(table: Table) -> str | None:
 def _splits(table: Table, column: str | None, problems: list[Problem]) -> Sequence[Split | None]:
     if column is None:
         return [None] * len(table)
-    cells = table.labelled(column)
+    cells = table.given(column)
     known = {cell: split_named(cell) for cell in cells.unique()}
     unknown = cells.isin([cell for cell, split in known.items() if cell and not split]).to_numpy()
     if unknown.any():

@@ -42,11 +42,6 @@ def staged_file(path: Path) -> Iterator[Path]:
 
 def refuse_to_overwrite(output: Path, *inputs: object) -> None:
     """Raise if `output` is one of the user's own input files. Inputs that are not paths are ignored."""
-    for given in inputs:
-        if (
-            isinstance(given, str | Path)
-            and output.exists()
-            and Path(given).exists()
-            and output.samefile(given)
-        ):
-            raise InputError(f"Writing {output} would overwrite an input. Choose another --out.")
+    paths = [Path(given).expanduser() for given in inputs if isinstance(given, str | Path)]
+    if output.exists() and any(path.exists() and output.samefile(path) for path in paths):
+        raise InputError(f"Writing {output} would overwrite an input. Choose another --out.")

@@ -1,6 +1,7 @@
 """Finding the table inside a grid: under its title, above its footnotes."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,22 @@ def header_position(grid: pd.DataFrame) -> int:
     """Among the first well-filled rows, the one with the most names that columns usually have."""
     rows = grid.head(SEARCHED_ROWS).to_numpy().tolist()
     filled = [sum(map(bool, row)) for row in rows]
-    names = [len({cell for cell in row if is_common_name(cell)}) for row in rows]
+    names = _count_names(rows)
     candidates = [i for i in range(len(rows)) if 2 * filled[i] > max(filled) or names[i] > 1]
     if question_rows(grid, candidates[0]):
         return candidates[0]
     best = max(candidates, key=lambda i: (names[i], -i))
     # A data row may hold a word such as "patient", so one name alone must also come with more cells.
     return best if names[best] > 1 or filled[best] > filled[candidates[0]] else candidates[0]
+
+
+def _count_names(rows: list[list[str]]) -> list[int]:
+    """The usual names in each row. A word that comes back in its column, as "patient" may, is a value."""
+    uses = Counter(entry for row in set(map(tuple, rows)) for entry in enumerate(row))
+    return [
+        len({cell for position, cell in enumerate(row) if uses[position, cell] == 1 and is_common_name(cell)})
+        for row in rows
+    ]
 
 
 def question_rows(grid: pd.DataFrame, header: int) -> int:
@@ -49,12 +59,14 @@ def rows_without_data(body: pd.DataFrame, names: list[str]) -> list[int]:
 
 def _footer(body: pd.DataFrame) -> list[int]:
     tail = body.iloc[1:].tail(10)
-    footer = []
+    footer: dict[int, str] = {}
     for row, cells in reversed(list(zip(tail.index, tail.to_numpy().tolist(), strict=True))):
         filled = [cell for cell in cells if cell]
         sentence = len(filled) == 1 and len(cells) > 1 and " " in cells[0] and row - 1 not in body.index
         note = len(filled) == 1 and len(cells) > 1 and cells[0].count(" ") > 1
         if not (sentence or note or _SUMMARY.fullmatch(filled[0])):
             break
-        footer.append(row)
-    return footer
+        footer[row] = filled[0]
+    if [label.upper() for label in footer.values()] == ["SD"]:  # without a mean, these are someone's initials
+        return []
+    return list(footer)

@@ -16,7 +16,7 @@ from phqlab.files import delimited, header, sheets
 from phqlab.files.cells import MAX_ROWS, PADDING, tidy_grid, whole_numbers
 from phqlab.files.columns import COMMON_NAMES, is_common_name, name_key
 from phqlab.files.dates import parse_dates
-from phqlab.files.numbers import parse_numbers
+from phqlab.files.numbers import is_missing, parse_numbers
 from phqlab.files.sources import read_bytes
 from phqlab.files.spreadsheet import from_text
 from phqlab.files.text import decode
@@ -24,6 +24,8 @@ from phqlab.files.text import decode
 MAX_TABLE_BYTES = 2**30
 TEXT_TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".tab"})
 TABLE_SUFFIXES = TEXT_TABLE_SUFFIXES | {".xlsx", ".xlsm", ".xls", ".ods", ".sav", ".zsav", ".xpt", ".parquet"}
+
+_PROGRAMS_BLANKS = ("NA", "NaN", "nan", "#N/A", "NULL")
 
 
 def some(things: Iterable[object], limit: int = 10) -> str:
@@ -106,6 +108,16 @@ class Table:
         labels = self.value_labels.get(column)
         return self.cells[column].replace(dict(labels)) if labels else self.cells[column]
 
+    def given(self, column: str) -> pd.Series:
+        """The `labelled` cells, with "" for ``NA`` and the like."""
+        cells = self.labelled(column)
+        return cells.mask(is_missing(cells), "")
+
+    def words(self, column: str) -> list[str]:
+        """The cells, with "" for what programs write in place of a blank. A person may answer "none"."""
+        cells = self.cells[column]
+        return cells.mask(cells.isin(_PROGRAMS_BLANKS), "").tolist()
+
     def try_numbers(self, column: str) -> tuple[FloatArray, BoolArray]:
         """The column's values, NaN where there is none, and which cells are not numbers."""
         return parse_numbers(self.cells[column], decimal_comma=self.decimal_comma)
@@ -149,7 +161,7 @@ def read_table(source: str | Path | Source | pd.DataFrame) -> Table:
     """
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, "the table")
-    source = source if isinstance(source, Source) else Source(Path(source))
+    source = source if isinstance(source, Source) else Source(Path(source).expanduser())
     name, raw = str(source), read_bytes(source, max_bytes=MAX_TABLE_BYTES)
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_sheets(sheets.read_sheets(raw, name), name)

@@ -8,25 +8,13 @@ from dataclasses import dataclass
 from phqlab.core.corpus import Turn
 from phqlab.core.errors import InputError
 from phqlab.core.spans import spans_of, total_s
+from phqlab.corpora.transcripts.roles import possible_participants
 from phqlab.files.columns import name_key
 from phqlab.language.questionnaire import separate_questionnaire
 
 MOST = "most"
 _OPENING_CHARACTERS = 100
 _MAX_NAMES_LISTED = 12
-
-_PARTICIPANT_ROLES = re.compile(
-    "participant|patient|client|interviewee|respondent|subject|par|pt|ppt|participante|paciente|paziente|"
-    "patientin|proband|teilnehmer|患者|病人|来访者|受访者|被访者|被试|受试者|参与者"
-)
-_OTHER_ROLES = re.compile(
-    "interviewer|ellie|doctor|physician|clinician|therapist|counsell?or|nurse|psychiatrist|psychologist|"
-    "researcher|investigator|examiner|experimenter|assessor|rater|moderator|facilitator|inv|int|interpreter|"
-    "caregiver|relative|entrevistador|intervistatore|arzt|therapeut|"
-    "医生|医师|大夫|护士|咨询师|治疗师|访谈者|访谈员|采访者|主试|研究员|家属|患者家属"
-)
-# A letter names a role only beside its usual partner: "A" is an answer next to "Q", and anybody next to "B".
-_PARTICIPANT_OF_LETTERS = {"aq": "a", "ip": "p", "dp": "p", "pr": "p", "pt": "p", "ct": "c"}
 
 
 class UnclearParticipantError(InputError):
@@ -89,7 +77,7 @@ def _choose(turns: Sequence[Turn], names: list[str], wanted: str | None) -> str 
         return None
     if wanted:
         return _named(turns, names, wanted)
-    candidates = _by_role(names)
+    candidates = possible_participants(names)
     if len(candidates) == 1:
         return candidates[0]
     if len(names) == 1 and any(turn.text and not turn.speaker for turn in turns):
@@ -127,24 +115,6 @@ def _speaks_most(turns: Sequence[Turn], names: list[str]) -> str:
     if characters.total():
         return max(names, key=characters.__getitem__)
     return max(names, key=lambda name: total_s(spans_of([turn for turn in turns if turn.speaker == name])))
-
-
-def _by_role(names: list[str]) -> list[str]:
-    """The speakers who may be the participant."""
-    letters = list(map(_letters, names))
-    if len(names) == 2 and all(letters) and (own := _PARTICIPANT_OF_LETTERS.get("".join(sorted(letters)))):
-        return [names[letters.index(own)]]
-    named = [name for name in names if _has_role(name, _PARTICIPANT_ROLES)]
-    return named or [name for name in names if not _has_role(name, _OTHER_ROLES)]
-
-
-def _has_role(name: str, roles: re.Pattern[str]) -> bool:
-    """True for "Patient 07" and "Ana (patient)", but not for "Patient's mother"."""
-    return any(roles.fullmatch(_letters(part)) for part in re.split(r"[()\[\]（）]| - ", name))
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"\d", "", name_key(name))
 
 
 def _listed(names: list[str]) -> str:

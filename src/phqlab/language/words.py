@@ -1,6 +1,7 @@
 """Words in any script: counting them, and the fillers among them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from phqlab.core.corpus import Turn
@@ -16,8 +17,9 @@ _FILLERS = {
 
 
 def join_turns(turns: Iterable[Turn]) -> str:
-    """The turns' words as one text, with plain apostrophes and single spaces."""
-    return " ".join(word for turn in turns for word in turn.text.replace("’", "'").split())
+    """The turns' words as one text, with composed accents, plain apostrophes and single spaces."""
+    text = " ".join(word for turn in turns for word in turn.text.split())
+    return unicodedata.normalize("NFC", text).replace("’", "'")
 
 
 def count_words(text: str) -> int:

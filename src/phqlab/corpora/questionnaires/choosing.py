@@ -42,6 +42,8 @@ def choose_label(table: Table, options: ReadOptions) -> LabelColumns | None:
         return LabelColumns(scale, yes_no)
     # For "binary" a total is cut at its usual cut-off, since a shipped PHQ8_Binary can be wrong.
     forms = [form for name, form in FORMS.items() if scale in (name, "binary", None)]
+    if any(form.family == "phq" for form in forms):
+        _refuse_a_longer_phq(table)
     if label := next(filter(None, (_label_of(table, form, scale) for form in forms)), None):
         return label
     if scale == "binary" and yes_no:
@@ -125,6 +127,14 @@ def _scale_of(table: Table, column: str) -> str:
         f"{table.name}: the column {column} does not say which scale it is on. "
         "Give --scale, such as phq8, phq9, binary, or a range such as 0-3."
     )
+
+
+def _refuse_a_longer_phq(table: Table) -> None:
+    if {name_key(column) for column in table.columns} >= {f"phq{number}" for number in range(1, 16)}:
+        raise InputError(
+            f"{table.name} has items phq1 to phq15, so its first nine may not be the PHQ-9: the PHQ-15 asks "
+            "about the body. Give --scale, with --column score=NAME or --column items=FIRST,SECOND,..."
+        )
 
 
 def _refuse_part_of_a_form(table: Table, forms: Sequence[Form]) -> None:

@@ -4,17 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from phqlab.files.columns import name_key
+from phqlab.corpora.transcripts.roles import is_role
 
 CLOCK = r"(?:\d+:)?\d+:\d\d?(?:[.,]\d+)?"
 
 _EVENT = re.compile(r"<[^<>\s][^<>]{0,40}>|\[[^\[\]]{1,40}\]|\bx{3,}\b|[♪♫]")
 _NAME = re.compile(
     r"(?:>>|-)? ?(?:\[([^\[\]\n]{1,40})\]|([^\s:：.!?\[][^:：!?\n]{0,49}?)) ?(?::(?![\d/])|：)\s*"
-)
-_ROLE = re.compile(
-    r"(participant|patient|client|subject|interviewee|respondent|par|user|interviewer|doctor|clinician"
-    r"|therapist|counsell?or|researcher|ellie|inv|agent|assistant|speaker|spk|医生|患者|病人|咨询师|来访者)\d*"
 )
 
 
@@ -37,11 +33,6 @@ def spoken_words(text: str) -> str:
     'um i used to garden'
     """
     return " ".join(_EVENT.sub(" ", text).split())
-
-
-def is_role(name: str) -> bool:
-    """Whether this is a part in a conversation, such as ``Doctor`` or ``SPEAKER_01``."""
-    return bool(_ROLE.fullmatch(name_key(name)))
 
 
 def split_names(lines: Sequence[str], *, timed: bool = False) -> list[tuple[str | None, str]]:

@@ -40,10 +40,10 @@ def read_transcript(source: Source, *, recording: str | None = None) -> Transcri
     return replace(transcript, turns=(Turn(""),), problems=(*transcript.problems, silent))
 
 
-def has_header(text: str) -> bool:
+def has_header(text: str, min_names: int = 2) -> bool:
     """Whether the first line names a table's columns."""
     cells = re.split(r"[\t;,|]", text[:_START_CHARACTERS].lstrip().partition("\n")[0])
-    return sum(map(is_common_name, cells)) > 1 and max(map(len, cells)) < 40
+    return len(cells) > 1 and sum(map(is_common_name, cells)) >= min_names and max(map(len, cells)) < 40
 
 
 def _from_table(source: Source) -> Transcript:

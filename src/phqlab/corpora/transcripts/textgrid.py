@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from phqlab.core.corpus import Turn, Word
 from phqlab.core.errors import InputError
-from phqlab.corpora.transcripts.markup import is_role, spoken_words
+from phqlab.corpora.transcripts.markup import spoken_words
 from phqlab.corpora.transcripts.record import Transcript, in_spoken_order, turns_of_words
+from phqlab.corpora.transcripts.roles import is_role
 
 # Both forms are one stream of quoted texts and free-standing numbers; all else is commentary.
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])(-?\d[\d.]*(?:[eE][+-]?\d+)?)(?!\S)|!.*')

@@ -9,8 +9,9 @@ import numpy as np
 from phqlab.core.arrays import BoolArray, FloatArray
 from phqlab.core.corpus import Problem, Turn
 from phqlab.core.errors import InputError
-from phqlab.corpora.transcripts.markup import clock_s, is_role, spoken_words
+from phqlab.corpora.transcripts.markup import clock_s, spoken_words
 from phqlab.corpora.transcripts.record import Transcript, in_spoken_order
+from phqlab.corpora.transcripts.roles import are_parts, is_role
 from phqlab.files.columns import COMMON_NAMES, name_key, one_spelling
 from phqlab.files.numbers import parse_numbers
 from phqlab.files.tables import Table
@@ -28,8 +29,12 @@ class TurnColumns:
 
 def names_roles(table: Table, column: str) -> bool:
     """Whether a column holds parts in a conversation, such as doctor and patient, and not people's ids."""
-    names = table.cells[column].unique()
-    return len(names) < 10 and any(is_role(name) and not name[-1].isdigit() for name in names)
+    names = table.cells[column].unique().tolist()
+    if len(names) >= 10:
+        return False
+    if any(is_role(name) and not name[-1].isdigit() for name in names):
+        return True
+    return len(table) > len(names) and are_parts(list(filter(None, names)))
 
 
 def turn_columns(table: Table, chosen: Mapping[str, str]) -> TurnColumns:
@@ -46,7 +51,7 @@ def turn_columns(table: Table, chosen: Mapping[str, str]) -> TurnColumns:
 
 def read_turn_rows(table: Table, columns: TurnColumns) -> tuple[list[Turn], list[Problem]]:
     """A turn for each row. One whose times are unreadable or run backwards keeps its words alone."""
-    texts, roles = (table.text(c) if c else [""] * len(table) for c in (columns.text, columns.role))
+    texts, roles = (table.words(c) if c else [""] * len(table) for c in (columns.text, columns.role))
     (starts, bad_starts), (ends, bad_ends) = (_times_s(table, c) for c in (columns.start, columns.end))
     bad = bad_starts | bad_ends | (ends < starts) | (starts < 0)
     starts[bad] = ends[bad] = np.nan
