@@ -10,7 +10,7 @@ from phqlab.core.errors import InputError
 from phqlab.core.spans import spans_of, total_s
 from phqlab.corpora.transcripts.roles import possible_participants
 from phqlab.files.columns import name_key
-from phqlab.language.questionnaire import separate_questionnaire
+from phqlab.language.questionnaire.cutting import separate_questionnaire
 
 MOST = "most"
 _OPENING_CHARACTERS = 100

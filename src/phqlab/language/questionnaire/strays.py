@@ -6,8 +6,8 @@ A form has a fixed list of items, so there is room for an unknown one only where
 from collections.abc import Sequence, Set
 from itertools import pairwise, takewhile
 
-from phqlab.language.questionnaire_cues import GAD_ORDER, LEVELS, OPTIONS, PHQ_ORDER
-from phqlab.language.questionnaire_exchange import BRIEF_WORDS, Exchange
+from phqlab.language.questionnaire.cues import GAD_ORDER, LEVELS, OPTIONS, PHQ_ORDER
+from phqlab.language.questionnaire.exchange import BRIEF_WORDS, Exchange
 
 _ORDERS = (PHQ_ORDER[:-1], GAD_ORDER[:-1])  # without the closing question, which is often left out
 _SECOND_ITEMS = {"mood", "worry"}

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from phqlab.language.questionnaire_cues import ITEMS, LEVELS, OPTIONS, RATINGS
+from phqlab.language.questionnaire.cues import ITEMS, LEVELS, OPTIONS, RATINGS
 
 BRIEF_WORDS = 5
 _RATING_WORDS = 30

@@ -1,4 +1,4 @@
-"""Finding the phrases of `questionnaire_cues.toml` in a text."""
+"""Finding the phrases of `cues.toml` in a text."""
 
 import re
 import tomllib
@@ -64,7 +64,7 @@ def _stem(token: str) -> str:
 def _phrase_tree() -> dict[str, Any]:
     """Phrases word by word, so that a text is searched for all of them in one pass."""
     root: dict[str, Any] = {}
-    table = tomllib.loads(files(__package__).joinpath("questionnaire_cues.toml").read_text("utf-8"))
+    table = tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
     for cue, written in table["cues"].items():
         phrases = re.sub(r"<(\w+)>", lambda name: table["choices"][name[1]], written)
         for phrase in (phrase for pattern in phrases.split(",") for phrase in _spelled_out(pattern)):

@@ -7,9 +7,9 @@ An interview visits the same symptoms, so a topic never counts without that fram
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
 
-from phqlab.language.questionnaire_cues import GAD_ORDER, ITEMS, OPTIONS, PHQ_ORDER, RATINGS
-from phqlab.language.questionnaire_exchange import BRIEF_WORDS, Exchange
-from phqlab.language.questionnaire_strays import strays
+from phqlab.language.questionnaire.cues import GAD_ORDER, ITEMS, OPTIONS, PHQ_ORDER, RATINGS
+from phqlab.language.questionnaire.exchange import BRIEF_WORDS, Exchange
+from phqlab.language.questionnaire.strays import strays
 
 _MAX_GAP = 4  # exchanges of other talk that a questionnaire can resume after
 _MAX_EXCHANGES = 80
@@ -138,8 +138,10 @@ def _resumes(exchange: Exchange, seen: Set[str]) -> bool:
 
 def _follows_on(exchange: Exchange, seen: Set[str]) -> bool:
     """Whether the exchange right after an item is part of the same form."""
-    if exchange.is_open or (exchange.announces and not seen):
-        return not exchange.is_open
+    if exchange.is_open:
+        return False
+    if exchange.announces and not seen:
+        return True
     if exchange.prompt & (OPTIONS | {"clarify", "next"}) and (exchange.rated or exchange.is_short):
         return True
     if exchange.items:
@@ -172,10 +174,7 @@ def _is_questionnaire(run: Sequence[Exchange]) -> bool:
     # An interview dwells on a symptom, where a form moves on.
     if n_items < 2 or len(asked) > 1.5 * n_items + 3 or 3 * len(asked) < len(run):
         return False
-    frame = len(cues & {"name", "form", "period", "how often", "next"}) + ("name" in cues)
-    frame += any({"announce", "period"} <= exchange.prompt for exchange in run) and "form" not in cues
-    frame += 2 * any(exchange.offers_options for exchange in run)
-    frame += any(exchange.prompt & OPTIONS and not exchange.self_read for exchange in run)
+    frame = _frame_points(run, cues)
     if all(exchange.self_read for exchange in asked) and not (frame and cues & {"you", "asking"}):
         # A list of one's own symptoms has the same topics, and may say how often.
         return (n_printed + n_worded + min(frame, 2) >= 4 and n_rated >= 2) or (n_rated >= 4 and frame >= 2)
@@ -190,6 +189,15 @@ def _is_questionnaire(run: Sequence[Exchange]) -> bool:
     content = min(n_rated + min(n_unknown, 2), 4) + min(n_printed + n_worded, 3) + max(in_order - 2, 0)
     orderly = in_order >= (5 if frame or n_rated else 6) and 2 * in_order >= len(run)
     return orderly or (frame + content >= 7 and (frame > 0 or n_printed > 2) and max(n_rated, in_order) >= 3)
+
+
+def _frame_points(run: Sequence[Exchange], cues: Set[str]) -> int:
+    """How much is said that only a form comes with. Its name and its list of options count double."""
+    points = len(cues & {"name", "form", "period", "how often", "next"}) + ("name" in cues)
+    points += any({"announce", "period"} <= exchange.prompt for exchange in run) and "form" not in cues
+    points += 2 * any(exchange.offers_options for exchange in run)
+    points += any(exchange.prompt & OPTIONS and not exchange.self_read for exchange in run)
+    return points
 
 
 def _n_different(asked: Sequence[Exchange]) -> int:
