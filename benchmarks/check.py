@@ -4,23 +4,24 @@ import datetime
 import os
 import struct
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import PHQLAB
+from phqlab.core.arrays import SAMPLE_RATE_HZ
+
 SIZES = (2_500, 5_000, 10_000)
 VISITS_PER_PERSON = 4
-RATE_HZ = 16_000
 WORDS = "This week I went to work as usual and saw my sister on Sunday, but the evenings were long. " * 5
 
 
 def write_recording(path: Path, rng: np.random.Generator) -> None:
     """A WAV file of 30 to 90 s with a little noise in its middle. The silence takes no disk."""
-    n_bytes = 2 * RATE_HZ * int(rng.integers(30, 91))
-    layout = struct.pack("<IHHIIHH", 16, 1, 1, RATE_HZ, 2 * RATE_HZ, 2, 16)
+    n_bytes = 2 * SAMPLE_RATE_HZ * int(rng.integers(30, 91))
+    layout = struct.pack("<IHHIIHH", 16, 1, 1, SAMPLE_RATE_HZ, 2 * SAMPLE_RATE_HZ, 2, 16)
     with path.open("wb") as file:
         file.write(b"RIFF" + struct.pack("<I", 36 + n_bytes) + b"WAVEfmt " + layout)
         file.write(b"data" + struct.pack("<I", n_bytes))
@@ -49,7 +50,7 @@ def main() -> None:
         for n in range(max(SIZES)):
             write_recording(Path(scratch, f"{n}.wav"), rng)
         for n_visits in SIZES:
-            command = [sys.executable, "-m", "phqlab", "check", *write_tables(Path(scratch), n_visits, rng)]
+            command = [*PHQLAB, "check", *write_tables(Path(scratch), n_visits, rng)]
             before = os.times()
             run = subprocess.run(command, capture_output=True, text=True, check=True)
             *_, user_s, system_s, elapsed_s = np.subtract(os.times(), before)

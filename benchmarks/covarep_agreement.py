@@ -1,11 +1,11 @@
 """How well each of the 74 columns agrees with COVAREP's own output, on frames that both call voiced."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import DATA
 from phqlab.core.arrays import SAMPLE_RATE_HZ
 from phqlab.core.corpus import Source
 from phqlab.speech.audio import decode
@@ -60,7 +60,7 @@ def f0_error(ours: pd.DataFrame, theirs: pd.DataFrame) -> float:
 
 
 def main() -> None:
-    ours, theirs = both_outputs(Path(os.environ["PHQLAB_DATA"]))
+    ours, theirs = both_outputs(DATA)
     print(f"Voicing agrees on {(ours.VUV == theirs.VUV).mean():.1%} of {len(ours):,} frames (target 88%).")
     print(f"The median F0 error is {f0_error(ours, theirs):.2%} (target under 1%).\n")
     each_clip = pd.DataFrame([correlations(ours.loc[name], theirs.loc[name]) for name in INTACT])

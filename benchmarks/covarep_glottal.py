@@ -1,6 +1,5 @@
 """Would the glottal measures earn their time among the default model's voice measures?"""
 
-import os
 import time
 from collections import Counter
 from pathlib import Path
@@ -13,9 +12,10 @@ from sklearn.model_selection import KFold, LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.common import DATA, joined
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray
-from phqlab.core.corpus import Source, Span
-from phqlab.speech.audio import decode
+from phqlab.core.corpus import Span
+from phqlab.core.scale import get_scale
 from phqlab.voice.closures import describe_speaker
 from phqlab.voice.glottis import CYCLE_MEASURES, measure_cycles
 from phqlab.voice.measures import VOICE_MEASURES, measure_voice
@@ -24,13 +24,12 @@ from phqlab.voice.pitch import track_pitch
 GLOTTAL = [f"{name}_{statistic}" for statistic in ("median", "iqr") for name in CYCLE_MEASURES]
 SETS = {"voice measures": list(VOICE_MEASURES), "glottal measures": GLOTTAL}
 SETS["both"] = [*VOICE_MEASURES, *GLOTTAL]
-SDS_CUTOFF = 53
 SEEDS, RESAMPLES = 10, 1000
 
 
 def measure(paths: list[Path], seconds: Counter) -> dict[str, float]:
     """Both sets of measures for these clips together. `seconds` adds up their length and the CPU time."""
-    samples = np.concatenate([decode(Source(path)).samples for path in paths])
+    samples = joined(paths)
     (pitch,) = track_pitch([samples])  # the voice measures pay for it already
     start = time.process_time()
     voice = measure_voice(samples, [Span(0.0, len(samples) / SAMPLE_RATE_HZ)])
@@ -69,7 +68,7 @@ def eatd_aucs(folder: Path, seconds: Counter) -> dict[str, FloatArray]:
     people = pd.read_csv(folder / "corpus.csv").dropna(subset="audio").groupby("speaker")
     table = pd.DataFrame([measure([folder / audio for audio in rows.audio], seconds) for _, rows in people])
     sds = people.sds.first().to_numpy()
-    positive, weights = sds >= SDS_CUTOFF, resample_weights(len(sds))
+    positive, weights = get_scale("sds").is_positive(sds), resample_weights(len(sds))
     pairs = weights[:, positive].sum(axis=1) * weights[:, ~positive].sum(axis=1)
     aucs = {}
     for name, columns in SETS.items():
@@ -94,9 +93,9 @@ def with_interval(values: FloatArray) -> str:
 
 
 def main() -> None:
-    data, seconds = Path(os.environ["PHQLAB_DATA"]), Counter()
-    measure([next((data / "emodb/audio").iterdir())], Counter())  # compiles
-    results = emodb_recalls(data / "emodb", seconds), eatd_aucs(data / "eatd", seconds)
+    seconds = Counter()
+    measure([next((DATA / "emodb/audio").iterdir())], Counter())  # compiles
+    results = emodb_recalls(DATA / "emodb", seconds), eatd_aucs(DATA / "eatd", seconds)
     voice_s, glottal_s = (600 * seconds[name] / seconds["audio"] for name in ("voice", "glottal"))
     print(
         "| Measures | emodb, unweighted recall | eatd, AUC | CPU seconds for 10 minutes |\n|---|---|---|---|"

@@ -1,16 +1,14 @@
 """The time of the COVAREP-style features and the voice measures, beside openSMILE's eGeMAPS."""
 
-import os
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import opensmile
 
-from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray
-from phqlab.core.corpus import Source, Span
-from phqlab.speech.audio import FULL_SCALE, decode
+from benchmarks.common import DATA, joined
+from phqlab.core.arrays import FULL_SCALE, SAMPLE_RATE_HZ, FloatArray
+from phqlab.core.corpus import Span
 from phqlab.voice.covarep import covarep_frames
 from phqlab.voice.measures import measure_voice
 from phqlab.workflows.covarep import covarep
@@ -26,8 +24,7 @@ def seconds_taken(tool: Callable[[FloatArray], object], samples: FloatArray) -> 
 
 
 def main() -> None:
-    clips = sorted((Path(os.environ["PHQLAB_DATA"]) / "librispeech/audio").iterdir())
-    speech = np.concatenate([decode(Source(path)).samples for path in clips])
+    speech = joined(sorted((DATA / "librispeech/audio").iterdir()))
     samples = speech[: DURATION_S * SAMPLE_RATE_HZ].astype(np.float32) / FULL_SCALE
     smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel.Functionals)
     tools = {

@@ -18,17 +18,15 @@ def simulate(people, *, max_visits=1, seed=0, error=4.0, error_seed=0):
     visit = np.arange(len(person)) - np.searchsorted(person, person) + 1
 
     def persistent(share, rng):
-        return share**0.5 * rng.normal(size=people)[person] + (1 - share) ** 0.5 * rng.normal(
-            size=len(person)
-        )
+        lasting, passing = rng.normal(size=people)[person], rng.normal(size=len(person))
+        return share**0.5 * lasting + (1 - share) ** 0.5 * passing
 
     def attribute(*levels, p=None):
         return rng.choice(levels, people, p=p)[person]
 
     truth = np.clip(np.exp(2.35 + 0.48 * persistent(0.7, rng)) - 4, 0, 27).round()
-    predicted = 7.7 + 0.6 * (
-        truth - 7.7 + error * persistent(0.6, np.random.default_rng([seed, 1, error_seed]))
-    )
+    errors = error * persistent(0.6, np.random.default_rng([seed, 1, error_seed]))
+    predicted = 7.7 + 0.6 * (truth - 7.7 + errors)
     return pd.DataFrame(
         {
             "speaker": [f"p{number:06d}" for number in person],

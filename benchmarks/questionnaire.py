@@ -1,12 +1,12 @@
 """How much of a spoken questionnaire is cut, and how much other talk."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.common import DATA
 from phqlab.core.corpus import Turn
 from phqlab.language.conversation import split_conversation
 
@@ -63,7 +63,7 @@ def main() -> None:
             shares = [_share([cut for inside, cut in results if inside == kind]) for kind in (True, False)]
             print(f"| {name.replace('_', ' ')} | {style} | {' | '.join(shares)} |")
     print("\n| Real talk without a self-report questionnaire | Texts with anything cut |\n|---|---|")
-    for name, texts in _real_talk(Path(os.environ["PHQLAB_DATA"])):
+    for name, texts in _real_talk(DATA):
         cut = [bool(split_conversation(turns, None, cut_questionnaire=True).cut) for turns in texts]
         print(f"| {name} | {_share(cut)} |")
 

@@ -27,11 +27,8 @@ def variation(actor: Speaker) -> tuple[FloatArray, FloatArray]:
         described = list(map(describe_blocks, clips, spans))
         centred = pd.DataFrame(np.concatenate(described) - np.concatenate(described).mean(axis=0))
         blocks.append(centred)
-        emotions.append(
-            centred.groupby(np.repeat(actor.rows.emotion.to_numpy(), list(map(len, described)))).transform(
-                "mean"
-            )
-        )
+        acted = np.repeat(actor.rows.emotion.to_numpy(), list(map(len, described)))
+        emotions.append(centred.groupby(acted).transform("mean"))
     return np.concatenate(blocks), np.concatenate(emotions)
 
 
