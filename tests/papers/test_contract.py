@@ -1,4 +1,4 @@
-"""What every model in the catalogue promises. Small settings come from `SETTINGS` in */contract*.py."""
+"""What every model in the catalogue promises. Small settings come from `SETTINGS` in */contract.py."""
 
 import json
 import runpy
@@ -30,7 +30,7 @@ SMALL_ENCODERS = {
 }
 SETTINGS = {
     name: params
-    for file in sorted(Path(__file__).parent.glob("*/contract*.py"))
+    for file in sorted(Path(__file__).parent.glob("*/contract.py"))
     for name, params in runpy.run_path(str(file))["SETTINGS"].items()
 }
 

@@ -56,6 +56,9 @@ def test_inner_folds_never_split_a_person():
         ("token-cnn", {"dropout": 1}, "dropout must be under 1"),
         ("token-cnn", {"learning_rate": -1}, "learning_rate must be"),
         ("token-cnn", {"loss": "huber"}, "mse, mae, ccc"),
+        ("mao-fusion", {"blocks": 6}, "0, 1, 2, 3, 4, 5"),
+        ("mao-fusion", {"covarep": "file"}, "computed, files"),
+        ("mao-fusion", {"words": 0}, "words must be above 0"),
         ("tfidf-svm", {"stemmer": "lancester"}, "lancaster, porter, none"),
         ("tfidf-svm", {"cutoff": 25}, "one class"),
         ("embedding-svm", {"glove": "true"}, "glove needs a name or a path"),
@@ -72,6 +75,15 @@ def test_a_band_of_one_person_leaves_no_weights_of_theirs():
     fitted = phqlab.estimator("tfidf-svm", task="bands").fit(X, y)
     assert fitted.export()["learned"]["head"]["coef"].any(axis=1).tolist() == [True, True, False]
     assert np.corrcoef(fitted.predict(X[:40]), y[:40])[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("estimator", [cnn(task="bands"), phqlab.estimator("tfidf-svm", task="bands")])
+def test_the_score_of_a_bands_only_person_is_not_saved(estimator):
+    X, y = typed_people(np.arange(46) % 2 == 1)
+    X[40:] = [replace(visit, speaker="alone") for visit in X[40:]]  # six visits, of one person
+    one, other = (estimator.fit(X, np.r_[y[:40], [score] * 6]).export()["learned"] for score in (22, 26))
+    assert one["target"]["levels"].tolist() == [4, 18, 20]
+    np.testing.assert_equal(one["target"], other["target"])
 
 
 def test_too_few_people_for_any_word_is_explained():

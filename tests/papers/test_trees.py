@@ -4,13 +4,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from phqlab.papers.base import Target
 from phqlab.papers.heads import apply_head
 from phqlab.papers.trees import TreeEstimator
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class OneTree(TreeEstimator):
-    describe = _examples = _has_input = None
+    describe = _examples = None
 
     def _head(self):
         return self._forest(1)
@@ -23,7 +24,7 @@ def test_no_leaf_holds_fewer_than_five_people(n_rows, balance):
     random, person = np.random.default_rng(0), np.repeat(np.arange(len(n_rows)), n_rows)
     x = list(random.normal(size=(len(n_rows), 3))[person] + random.normal(0, 0.01, (len(person), 3)))
     model = OneTree(balance=balance)
-    model.target_, truth = model._target(person % 2 * 20.0)
+    model.target_, truth = Target(np.array([0.0, 20.0]), 10, 10), person % 2
     prepared, head = model._learn(x, truth, person)
     numbered = head | {"value": np.arange(len(head["value"]))[:, None]}
     leaves = apply_head(numbered, model._matrix(x, prepared))[:, 0]

@@ -1,6 +1,6 @@
 """What the papers' estimators share: the three tasks, and the way back from windows to a visit."""
 
-from abc import abstractmethod
+from collections import ChainMap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from math import isfinite
@@ -10,9 +10,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from phqlab.core.arrays import FloatArray, IntArray
-from phqlab.core.errors import InputError
+from phqlab.core.arrays import BoolArray, FloatArray, IntArray
+from phqlab.core.errors import InputError, SetupError
 from phqlab.estimators.base import MIN_PEOPLE, Estimator, Observations
+from phqlab.estimators.branches import MIN_PEOPLE_PER_TERM
 from phqlab.evaluation.splits import assign_folds
 from phqlab.extraction.observation import Observation
 
@@ -23,7 +24,8 @@ POOLINGS = ("mean", "vote", "share")
 class Target:
     """What a model learns for a task: a standardised score, or the index of a class that training had.
 
-    `levels` holds each such class's mean score, and is empty for a regression.
+    `levels` holds each such class's mean score, or the lowest possible score of a class that is rare. It is
+    empty for a regression.
     """
 
     levels: FloatArray
@@ -64,8 +66,8 @@ class PaperEstimator(Estimator):
     """A subclass is a dataclass like this one, whose fields are its parameters.
 
     `pooling` and `balance` become parameters in a subclass that declares them as fields. `choices` lists the
-    values that each text parameter may take. No number may be negative, those named in `positive` may not be
-    zero either, and a dropout stays under 1.
+    values that a parameter may take. No number may be negative, those named in `positive` may not be zero
+    either, and a dropout stays under 1. A class's `choices` and `positive` add to those of its bases.
     """
 
     scale: str = "phq9"
@@ -75,20 +77,27 @@ class PaperEstimator(Estimator):
 
     pooling = "mean"
     balance = False
-    choices: ClassVar[dict[str, Collection[str]]] = {}
+    choices: ClassVar[dict[str, Collection[object]]] = {"pooling": POOLINGS}
     positive: ClassVar[tuple[str, ...]] = ()
 
     def fit(self, X: Observations, y: ArrayLike, unlabelled: Observations = ()) -> Self:
+        self.check_parameters()
+        return super().fit(X, y, unlabelled)
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        rules = [vars(kind) for kind in type(self).__mro__]
+        choices = ChainMap(*(each.get("choices", {}) for each in rules))
+        positive = {name for each in rules for name in each.get("positive", ())}
         for field in fields(self):
             value = getattr(self, field.name)
             if field.type == str | None and not isinstance(value, str | Path | None):
                 raise InputError(f"The parameter {field.name} needs a name or a path, not {value}.")
-            self._check(field.name, value)
-        return super().fit(X, y, unlabelled)
+            _check(field.name, value, choices.get(field.name), positive=field.name in positive)
 
-    @abstractmethod
     def _has_input(self, observation: Observation) -> bool:
-        """Whether a visit has this model's modality."""
+        """Whether a visit has this model's modality, which is words unless a subclass says otherwise."""
+        return observation.n_words > 0
 
     def _usable(self, X: Observations) -> IntArray:
         rows = np.flatnonzero([self._has_input(observation) for observation in X])
@@ -105,30 +114,48 @@ class PaperEstimator(Estimator):
             y, speakers=speakers, n_folds=n_folds, seed=self.random_state, scale=self.label_scale
         )
 
-    def _target(self, y: FloatArray) -> tuple[Target, FloatArray | IntArray]:
+    def _target(self, X: Observations, y: FloatArray) -> tuple[Target, FloatArray | IntArray]:
         """The target, and each label as it is learned."""
-        mean, spread = float(y.mean()), float(y.std()) or 1.0
         if self.task == "score":
+            mean, spread = float(y.mean()), float(y.std()) or 1.0
             return Target(np.zeros(0), mean, spread), (y - mean) / spread
-        _, index, counts = np.unique(self.classes(y), return_inverse=True, return_counts=True)
+        classes, index, counts = np.unique(self.classes(y), return_inverse=True, return_counts=True)
         if len(counts) < 2:
             raise InputError("Everyone in training is in one class. Check --cutoff, or use --task score.")
-        return Target(np.bincount(index, y) / counts, mean, spread), index
+        scale = self.label_scale
+        cutoffs = scale.band_cutoffs if self.task == "bands" else [scale.positive_from]
+        lowest = np.array([scale.min_score, *cutoffs])[classes.astype(int)]
+        is_rare = rare_classes(index, [visit.speaker for visit in X], len(classes))
+        levels = np.where(is_rare, lowest, np.bincount(index, y) / counts)
+        return Target(levels, float(levels[index].mean()), float(levels[index].std())), index
 
-    def _check(self, name: str, value: object) -> None:
-        options = {"pooling": POOLINGS, **self.choices}.get(name)
-        if options is not None and value not in options:
-            raise InputError(f"The parameter {name} cannot be '{value}'. Use one of {', '.join(options)}.")
-        if name == "cutoff" or not isinstance(value, int | float):
-            return
-        if not isfinite(value) or value < 0 or (value == 0 and name in self.positive):
-            least = "above 0" if name in self.positive else "0 or more"
-            raise InputError(f"The parameter {name} must be {least}, not {value}.")
-        if "dropout" in name and value >= 1:
-            raise InputError(f"The parameter {name} must be under 1, not {value}.")
+
+def rare_classes(classes: IntArray, speakers: ArrayLike, n_classes: int) -> BoolArray:
+    """Whether each class has too few people for a saved model to hold anything of theirs."""
+    people = np.asarray(speakers)
+    return np.array([len(set(people[classes == k])) < MIN_PEOPLE_PER_TERM for k in range(n_classes)])
+
+
+def require_same_weights(name: str, fingerprint: str, trained_with: str) -> None:
+    if fingerprint != trained_with:
+        raise SetupError(f"The weights of {name} differ from those that the model was trained with.")
 
 
 def flattened(visits: Sequence[Sequence[Any]]) -> tuple[list[Any], IntArray]:
     """All the visits' examples in one list, and the index of each one's visit."""
     owners = np.repeat(np.arange(len(visits)), [len(examples) for examples in visits])
     return [example for examples in visits for example in examples], owners
+
+
+def _check(name: str, value: object, choices: Collection[object] | None, *, positive: bool) -> None:
+    if choices is not None and value not in choices:
+        listed = ", ".join(map(str, choices))
+        raise InputError(f"The parameter {name} cannot be '{value}'. Use one of {listed}.")
+    if name == "cutoff" or not isinstance(value, int | float):
+        return
+    if not isfinite(value) or value < 0 or (value == 0 and positive):
+        raise InputError(
+            f"The parameter {name} must be {'above 0' if positive else '0 or more'}, not {value}."
+        )
+    if "dropout" in name and value >= 1:
+        raise InputError(f"The parameter {name} must be under 1, not {value}.")

@@ -1,8 +1,8 @@
-"""Examples of unequal length, in batches."""
+"""Cutting a visit into examples, and batching examples of unequal length."""
 
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from phqlab.core.arrays import IntArray
 
+Item = TypeVar("Item")
 Example = tuple[np.ndarray, ...]  # one array for each input of the network, with time on its first axis
 
 _SORTED_BATCHES = 8
@@ -67,3 +68,13 @@ def windows(values: np.ndarray, size: int, hop: int | None = None) -> list[np.nd
     """
     last = max(len(values) - size, 0)
     return [values[start : start + size] for start in (*range(0, last, hop or size), last) if len(values)]
+
+
+def spread_out(items: Sequence[Item], at_most: int) -> list[Item]:
+    """That many of the items, from the middles of equal parts. 0 keeps them all.
+
+    >>> spread_out(range(10), 3), spread_out(range(2), 3)
+    ([1, 5, 8], [0, 1])
+    """
+    count = min(at_most or len(items), len(items))
+    return [items[(2 * index + 1) * len(items) // (2 * count)] for index in range(count)]

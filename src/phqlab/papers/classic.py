@@ -16,31 +16,30 @@ from sklearn.utils.class_weight import compute_sample_weight
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.errors import InputError
 from phqlab.estimators.base import Observations, State
-from phqlab.estimators.branches import MIN_PEOPLE_PER_TERM
 from phqlab.extraction.observation import Observation
-from phqlab.papers.base import PaperEstimator, Target, flattened
+from phqlab.papers.base import PaperEstimator, Target, flattened, rare_classes
 from phqlab.papers.heads import Matrix, apply_head, export_head
 
-KERNELS = ("linear", "rbf")
+_INNER_FOLDS = 5
 _FOURIER_FEATURES = 4096
 _MIN_SPREAD = 0.05  # of the margins, so that rounding errors are not blown up
-_MIN_SHARPNESS = (
-    0.05  # per standard deviation of the margins: a useless head keeps its order, and says little
-)
+_MIN_SHARPNESS = 0.05  # per standard deviation of the margins, so that a useless head keeps its order
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ClassicEstimator(PaperEstimator):
     """Margins become probabilities by a softmax that is fitted on the inner folds.
 
-    `kernel` becomes a parameter in a subclass that declares it as a field. ``rbf`` stands for random Fourier
-    features, because a kernel machine would have to keep its training rows.
+    `kernel` and the SVM's penalty `c` become parameters in a subclass that declares them as fields. ``rbf``
+    stands for random Fourier features, because a kernel machine would have to keep its training rows.
     """
 
     balance: bool = False
 
     kernel = "linear"
-    inner_folds: ClassVar[int] = 5
+    c = 1.0
+    choices: ClassVar = {"kernel": ("linear", "rbf")}
+    positive: ClassVar[tuple[str, ...]] = ("c",)
 
     @abstractmethod
     def _examples(self, observation: Observation) -> list[Any]:
@@ -69,9 +68,9 @@ class ClassicEstimator(PaperEstimator):
         waves = x.astype(np.float32) @ prepared["frequencies"] + prepared["phases"]
         return np.cos(waves) * np.sqrt(2 / len(prepared["phases"]))
 
-    def _svm(self, c: float) -> LinearSVC | LinearSVR:
+    def _svm(self) -> LinearSVC | LinearSVR:
         """The usual hinge loss, or its kin for a score, as a `_head`."""
-        settings = {"C": c, "max_iter": 20_000, "tol": 1e-2, "random_state": self.random_state}
+        settings = {"C": self.c, "max_iter": 20_000, "tol": 1e-2, "random_state": self.random_state}
         if self.task == "score":
             return LinearSVR(epsilon=0.1, **settings)
         return LinearSVC(loss="hinge", **settings)
@@ -79,12 +78,12 @@ class ClassicEstimator(PaperEstimator):
     def _fit(self, X: Observations, y: FloatArray, unlabelled: Observations) -> None:
         rows = self._usable(X)
         visits = [X[row] for row in rows]
-        self.target_, truth = self._target(y[rows])
+        self.target_, truth = self._target(visits, y[rows])
         examples, owners = flattened([self._examples(visit) for visit in visits])
         truth, speakers = truth[owners], np.array([visit.speaker for visit in visits], object)[owners]
         self.prepared_, self.head_ = self._learn(examples, truth, speakers)
 
-        folds = self._folds(visits, y[rows], self.inner_folds)[owners]
+        folds = self._folds(visits, y[rows], _INNER_FOLDS)[owners]
         outputs = np.full((len(examples), self.target_.n_outputs), np.nan)
         for fold in np.unique(folds):
             train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
@@ -107,8 +106,7 @@ class ClassicEstimator(PaperEstimator):
         head = export_head(self._head().fit(x, truth, sample_weight=weights), self.target_.n_outputs)
         if "coef" in head and self.target_.n_outputs > 2:
             # The weights that pick out a band of very few people are close to those people's own features.
-            n_people = np.array([len(set(speakers[truth == k])) for k in range(self.target_.n_outputs)])
-            head["coef"][n_people < MIN_PEOPLE_PER_TERM] = 0
+            head["coef"][rare_classes(truth, speakers, self.target_.n_outputs)] = 0
         if "intercept" in head and self.target_.is_classes and self.pooling == "mean":
             # A hinge loss hardly pins its offset, yet one softmax must serve every fold's head.
             head["intercept"] -= apply_head(head, x).mean(axis=0)

@@ -42,6 +42,8 @@ class NeuralEstimator(PaperEstimator):
     balance: bool = False
     device: str = "auto"
 
+    choices: ClassVar = {"loss": SCORE_LOSSES}
+    positive: ClassVar[tuple[str, ...]] = ("epochs", "batch_size", "learning_rate")
     half_precision: ClassVar[bool] = False  # bfloat16 pays only where the matrices are large
 
     def _prepare(self, X: Observations, unlabelled: Observations) -> State:
@@ -67,19 +69,13 @@ class NeuralEstimator(PaperEstimator):
         """May leave out whatever `_network` loads by itself."""
         return self.network_.state_dict()
 
-    def _check(self, name: str, value: object) -> None:
-        super()._check(name, value)
-        if name == "loss" and value not in SCORE_LOSSES:
-            raise InputError(f"The parameter loss cannot be '{value}'. Use one of {', '.join(SCORE_LOSSES)}.")
-        if name in ("epochs", "batch_size", "learning_rate") and not value:
-            raise InputError(f"The parameter {name} must be above 0.")
-
     def _fit(self, X: Observations, y: FloatArray, unlabelled: Observations) -> None:
         rows = self._usable(X)
-        self.target_, truth = self._target(y[rows])
-        is_held = self._folds([X[row] for row in rows], y[rows], HELD_OUT_ONE_IN) == 0
+        visits = [X[row] for row in rows]
+        self.target_, truth = self._target(visits, y[rows])
+        is_held = self._folds(visits, y[rows], HELD_OUT_ONE_IN) == 0
         if not is_held.any():  # with fewer people than folds
-            is_held = np.array([X[row].speaker == X[rows[0]].speaker for row in rows])
+            is_held = np.array([visit.speaker == visits[0].speaker for visit in visits])
         learned, held = [X[row] for row in rows[~is_held]], [X[row] for row in rows[is_held]]
         held_people = {observation.speaker for observation in held}
         extra = [o for o in unlabelled if o.speaker not in held_people and self._has_input(o)]

@@ -1,4 +1,4 @@
-"""Standardising a network's inputs by the training people's means and spreads."""
+"""Means and spreads of inputs with gaps, and standardising by those of the training people."""
 
 from collections.abc import Iterable
 
@@ -32,3 +32,9 @@ def scaled(values: FloatArray, scaling: State) -> FloatArray:
     """
     deviations = np.nan_to_num((values - scaling["centre"]) / scaling["spread"])
     return deviations.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS).astype(np.float16)
+
+
+def mean_of_known(values: FloatArray, axis: int) -> FloatArray:
+    """`np.nanmean`, without its warning where there is no value."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=axis) / np.isfinite(values).sum(axis=axis)

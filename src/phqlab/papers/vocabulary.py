@@ -13,6 +13,7 @@ from phqlab.language.words import WORD
 
 PADDING, UNKNOWN = 0, 1
 MAX_OWN_SHARE = 0.5  # of a topic from one person; a topic beyond it would be that person's own
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _TOKEN = re.compile(rf"{WORD.pattern}|\S")
 _CLITIC = re.compile(r"(?<=\w)(?=(?:n't|'(?:s|m|d|re|ve|ll))$)", re.IGNORECASE)
 

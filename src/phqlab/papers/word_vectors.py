@@ -17,6 +17,7 @@ from phqlab.core.errors import PhqlabWarning, SetupError
 from phqlab.estimators.base import Observations, State
 from phqlab.extraction.observe import encoder_for, main_languages
 from phqlab.files.weights import find_weights, located
+from phqlab.papers.base import require_same_weights
 from phqlab.papers.tokenizers import load_tokenizer
 from phqlab.papers.vocabulary import words_of
 
@@ -58,9 +59,9 @@ def choose_vectors(glove: str | None, stand_in: str | None, X: Observations) -> 
 def load_vectors(source: State) -> WordVectors:
     """Read once in each process."""
     vectors = _read_glove(source["glove"]) if "glove" in source else _token_table(source["stand_in"])
-    if vectors.fingerprint != source["fingerprint"]:
-        name = source.get("glove") or source["stand_in"]
-        raise SetupError(f"The word vectors of {name} differ from those that the model was trained with.")
+    require_same_weights(
+        source.get("glove") or source["stand_in"], vectors.fingerprint, source["fingerprint"]
+    )
     return vectors
 
 

@@ -35,9 +35,6 @@ class _BagOfWords(ClassicEstimator):
 
     choices: ClassVar = {"stemmer": STEMMERS}
 
-    def _has_input(self, observation: Observation) -> bool:
-        return observation.n_words > 0
-
     def _examples(self, observation: Observation) -> list[Words]:
         words = cleaned_words(observation, keep_stop_words=self.keep_stop_words)
         return [list(map(find_stemmer(self.stemmer), words))]

@@ -1,6 +1,5 @@
 """The paper's clean-up. Its stop words and stemmers are English, and leave other scripts as they are."""
 
-import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
@@ -8,10 +7,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from phqlab.extraction.observation import Observation
 from phqlab.language.words import join_turns, without_fillers
-from phqlab.papers.vocabulary import words_of
+from phqlab.papers.vocabulary import SENTENCE_END, words_of
 
 STEMMERS = ("lancaster", "porter", "none")
-_SENTENCE_END = re.compile(r"[.!?]+\s|[。！？]")
 _REMEMBERED_STEMS = 50_000
 
 
@@ -23,7 +21,7 @@ def cleaned_words(
         words_of(sentence)
         for response in observation.responses
         for turn in response.turns
-        for sentence in _SENTENCE_END.split(without_fillers(join_turns([turn]), response.language)[0])
+        for sentence in SENTENCE_END.split(without_fillers(join_turns([turn]), response.language)[0])
     ]
     words = [word for sentence in sentences if len(sentence) >= min_sentence_words for word in sentence]
     words = words or words_of(observation.text)

@@ -7,17 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from phqlab.core.errors import InputError
 from phqlab.estimators.base import Observations, State
 from phqlab.extraction.cache import Arrays
 from phqlab.extraction.extractors import AudioExtractor
 from phqlab.extraction.observation import Observation
 from phqlab.extraction.track import Speech
-from phqlab.papers.batching import Example, Padded
+from phqlab.papers.batching import Example, Padded, spread_out
 from phqlab.papers.excerpts import own_samples
 from phqlab.papers.log_mel import N_BANDS, log_mel_patches
 from phqlab.papers.neural import NeuralEstimator
-from phqlab.papers.sampling import spread_out
 from phqlab.papers.scaling import fit_scaling, scaled
 
 _LEVEL_RMS = 0.1
@@ -76,7 +74,8 @@ class SpectrogramCnn(NeuralEstimator):
     max_windows: int = 100
     pooling: str = "mean"
 
-    positive = ("layers", "channels")
+    choices: ClassVar = {"layers": range(1, _MAX_LAYERS + 1)}
+    positive = ("channels",)
 
     def audio_extractors(self, speech_encoder: str) -> tuple[AudioExtractor, ...]:
         return (Spectrogram(),)
@@ -86,11 +85,6 @@ class SpectrogramCnn(NeuralEstimator):
             f"A CNN of {self.layers} layers over log-mel spectrograms of 0.96 s, trained from scratch for "
             f"{self.epochs_[0]} epochs."
         )
-
-    def _check(self, name: str, value: object) -> None:
-        super()._check(name, value)
-        if name == "layers" and self.layers > _MAX_LAYERS:
-            raise InputError(f"The parameter layers must be from 1 to {_MAX_LAYERS}, not {value}.")
 
     def _has_input(self, observation: Observation) -> bool:
         return bool(observation.each(Spectrogram.name))

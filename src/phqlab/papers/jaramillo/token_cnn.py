@@ -76,9 +76,6 @@ class TokenCNN(NeuralEstimator):
             f"Held-out people chose epoch {self.epochs_[-1]}."
         )
 
-    def _has_input(self, observation: Observation) -> bool:
-        return observation.n_words > 0
-
     def _tokens(self, observation: Observation, tokenizer: str) -> list[str]:
         words = cleaned_words(
             observation, keep_stop_words=self.keep_stop_words, min_sentence_words=self.min_sentence_words

@@ -1,6 +1,6 @@
 """Liu's classic baselines. The paper does not name them, so these are the usual three."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from phqlab.core.arrays import FloatArray
 from phqlab.extraction.observation import Observation
-from phqlab.papers.classic import KERNELS
 from phqlab.papers.liu.inputs import AUDIO, TEXT, LiuEstimator
 from phqlab.papers.trees import TreeEstimator
 
@@ -18,23 +17,18 @@ _N_TREES = 100
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class LiuClassic(LiuEstimator, TreeEstimator):
-    """A head on the visit's mean step. `c` is the SVM's penalty."""
+    """A head on the visit's mean step."""
 
     modality: str = TEXT
     head: str = "svm"
     kernel: str = "linear"
     c: float = 1.0
 
-    choices: ClassVar[dict[str, Collection[str]]] = {
-        "modality": (TEXT, AUDIO, "both"),
-        "head": _HEADS,
-        "kernel": KERNELS,
-    }
-    positive = ("c",)
+    choices: ClassVar = {"modality": (TEXT, AUDIO, "both"), "head": _HEADS}
 
     @property
     def modalities(self) -> Sequence[str]:
-        self._check("modality", self.modality)  # before any features are extracted
+        self.check_parameters()  # before any features are extracted
         return (TEXT, AUDIO) if self.modality == "both" else (self.modality,)
 
     def describe(self) -> str:
@@ -44,8 +38,6 @@ class LiuClassic(LiuEstimator, TreeEstimator):
         return [np.concatenate([self._steps(observation, each).mean(axis=0) for each in self.modalities])]
 
     def _head(self) -> Any:
-        return (
-            self._svm(self.c)
-            if self.head == "svm"
-            else self._forest(_N_TREES if self.head == "forest" else 1)
-        )
+        if self.head == "svm":
+            return self._svm()
+        return self._forest(_N_TREES if self.head == "forest" else 1)

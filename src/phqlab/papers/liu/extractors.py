@@ -4,7 +4,6 @@
 """
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -23,18 +22,16 @@ from phqlab.extraction.track import Speech, load_listener
 from phqlab.files.digest import content_digest, text_digest
 from phqlab.files.sources import is_litter
 from phqlab.files.weights import find_weights
-from phqlab.papers.excerpts import own_samples
+from phqlab.papers.excerpts import own_samples, whisper_frames
 from phqlab.papers.liu.elmo import Elmo
 from phqlab.papers.liu.vggish import Vggish
 from phqlab.papers.log_mel import log_mel_patches
-from phqlab.papers.vocabulary import words_and_marks
-from phqlab.papers.whisper_frames import whisper_frames
+from phqlab.papers.vocabulary import SENTENCE_END, words_and_marks
 from phqlab.speech.encoder import FRAMES_PER_S
 
 _VERSION = 1
 _PATCH_S = 0.96
 _ELMO_ENDINGS = ("options.json", "weights.hdf5")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _MAX_SENTENCE_TOKENS = 100  # speech comes without full stops
 _BATCH_SENTENCES = 32
 
@@ -156,7 +153,7 @@ def elmo_sentences(text: str) -> list[list[str]]:
     [['I', 'do', "n't", 'sleep', '.'], ['It', "'s", 'late', '!']]
     """
     sentences = []
-    for sentence in _SENTENCE_END.split(text):
+    for sentence in SENTENCE_END.split(text):
         tokens = words_and_marks(sentence)
         starts = range(0, len(tokens), _MAX_SENTENCE_TOKENS)
         sentences += [tokens[start : start + _MAX_SENTENCE_TOKENS] for start in starts]

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from phqlab.core.arrays import FloatArray
-from phqlab.core.errors import PhqlabWarning, SetupError
+from phqlab.core.errors import PhqlabWarning
 from phqlab.estimators.base import Observations, State
 from phqlab.extraction.extractors import AudioExtractor, Meaning, TextExtractor
 from phqlab.extraction.observation import Observation
-from phqlab.papers.base import PaperEstimator
+from phqlab.papers.base import PaperEstimator, require_same_weights
 from phqlab.papers.liu.extractors import ElmoSteps, MeaningSource, Origin, VggishSteps, WhisperSteps
 
 TEXT, AUDIO = "text", "audio"
@@ -86,10 +86,7 @@ class LiuEstimator(PaperEstimator):
         """(steps, width), with the answers in their order."""
         feature, origin = self._feature(modality), self.origins_[modality]
         answers = observation.each(feature)
-        if Origin.of(answers[0]).fingerprint != origin.fingerprint:
-            raise SetupError(
-                f"The weights of {origin.name} differ from those that the model was trained with."
-            )
+        require_same_weights(origin.name, Origin.of(answers[0]).fingerprint, origin.fingerprint)
         if feature != MeaningSource.name:
             return np.concatenate([answer["steps"] for answer in answers])
         layers = [

@@ -1,6 +1,5 @@
 """Mao's three models. Each classifies windows, and a visit's windows then vote."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -8,17 +7,15 @@ import numpy as np
 from torch import nn
 
 from phqlab.core.arrays import FloatArray
-from phqlab.core.errors import InputError
 from phqlab.corpora.covarep_files import N_COLUMNS
 from phqlab.estimators.base import Observations, State
 from phqlab.extraction.observation import Observation, Response
-from phqlab.papers.batching import Example, windows
+from phqlab.papers.batching import Example, spread_out, windows
 from phqlab.papers.mao.inputs import SOURCES, CovarepEstimator
 from phqlab.papers.mao.networks import AUDIO_DENSE, BLOCKS, TEXT_DENSE, AudioEncoder, Fusion, classifier
 from phqlab.papers.mao.words import prepared_words
 from phqlab.papers.neural import NeuralEstimator
 from phqlab.papers.recurrent import Recurrent
-from phqlab.papers.sampling import spread_out
 from phqlab.papers.scaling import fit_scaling, scaled
 from phqlab.papers.word_vectors import choose_vectors, describe_vectors, load_vectors
 
@@ -60,12 +57,9 @@ class _Hearing(MaoEstimator, CovarepEstimator):
     audio_hidden: int = 73  # Table 5
     blocks: int = len(BLOCKS)
 
+    choices: ClassVar = {"blocks": range(len(BLOCKS) + 1)}
+    positive = ("audio_hidden",)
     half_precision = True
-
-    def _check(self, name: str, value: object) -> None:
-        super()._check(name, value)
-        if name == "blocks" and self.blocks > len(BLOCKS):
-            raise InputError(f"The parameter blocks must be from 0 to {len(BLOCKS)}, not {value}.")
 
     def _scaling(self, X: Observations) -> State:
         return fit_scaling(frames for visit in X for frames in self._frames(visit))
@@ -88,6 +82,8 @@ class _Reading(MaoEstimator):
     keep_stop_words: bool = False
     lemmatise: bool = True
 
+    positive: ClassVar[tuple[str, ...]] = ("words", "text_hidden")
+
     def _word_windows(self, response: Response) -> list[list[str]]:
         """Each starts half a window after the one before."""
         words = prepared_words(response, keep_stop_words=self.keep_stop_words, lemmatise=self.lemmatise)
@@ -105,9 +101,6 @@ class _Reading(MaoEstimator):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MaoAudio(_Hearing):
-    choices: ClassVar[dict[str, Collection[str]]] = {"covarep": SOURCES}
-    positive = ("frames", "audio_hidden")
-
     def describe(self) -> str:
         return f"After Mao et al.: {self._heard()}, from {SOURCES[self.covarep]}. {self._decision()}"
 
@@ -129,16 +122,11 @@ class MaoText(_Reading):
     attention: bool = True
     batch_size: int = 16
 
-    positive = ("words", "text_hidden")
-
     def describe(self) -> str:
         return (
             f"After Mao et al.: {self._lstm()}{' with attention' * self.attention} over windows of "
             f"{self.words} words. {self._decision()} {describe_vectors(self.prepared_['vectors'])}"
         )
-
-    def _has_input(self, observation: Observation) -> bool:
-        return observation.n_words > 0
 
     def _prepare(self, X: Observations, unlabelled: Observations) -> State:
         return {"vectors": choose_vectors(self.glove, self.stand_in, X)}
@@ -163,8 +151,7 @@ class MaoFusion(_Hearing, _Reading):
     max_windows: int = 50
     batch_size: int = 16
 
-    choices: ClassVar[dict[str, Collection[str]]] = {"covarep": SOURCES, "fusion": _FUSIONS}
-    positive = (*MaoAudio.positive, *MaoText.positive)
+    choices: ClassVar = {"fusion": _FUSIONS}
 
     def describe(self) -> str:
         return (

@@ -1,14 +1,13 @@
 """Mao's baseline: a random forest on windows of COVAREP frames."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from phqlab.core.arrays import FloatArray
 from phqlab.extraction.observation import Observation
 from phqlab.papers.mao.inputs import SOURCES, CovarepEstimator
+from phqlab.papers.scaling import mean_of_known
 from phqlab.papers.trees import Forest, TreeEstimator
 
 
@@ -18,12 +17,11 @@ class CovarepForest(CovarepEstimator, TreeEstimator):
 
     task: str = "bands"
     trees: int = 100  # Table 4
-    levels: bool = True
+    levels: bool = False  # the paper makes its series stationary
     max_windows: int = 50
     pooling: str = "mean"
 
-    choices: ClassVar[dict[str, Collection[str]]] = {"covarep": SOURCES}
-    positive = ("trees", "frames")
+    positive = ("trees",)
 
     def describe(self) -> str:
         return (
@@ -35,14 +33,8 @@ class CovarepForest(CovarepEstimator, TreeEstimator):
         return [self._summary(part.astype(np.float32)) for part in self.frame_windows(observation)]
 
     def _summary(self, frames: FloatArray) -> FloatArray:
-        changes = _column_means(abs(np.diff(frames, axis=0)))
-        return np.concatenate([changes, _column_means(frames)]) if self.levels else changes
+        changes = mean_of_known(abs(np.diff(frames, axis=0)), axis=0)
+        return np.concatenate([changes, mean_of_known(frames, axis=0)]) if self.levels else changes
 
     def _head(self) -> Forest:
         return self._forest(self.trees)
-
-
-def _column_means(values: FloatArray) -> FloatArray:
-    """NaN for a column without a value."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)

@@ -1,6 +1,7 @@
 """What the models that hear COVAREP frames share."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.errors import InputError
@@ -8,9 +9,8 @@ from phqlab.estimators.base import Observations
 from phqlab.extraction.extractors import AudioExtractor
 from phqlab.extraction.observation import Observation
 from phqlab.papers.base import PaperEstimator
-from phqlab.papers.batching import windows
+from phqlab.papers.batching import spread_out, windows
 from phqlab.papers.mao.frames import CovarepFrames, computed_frames, file_frames
-from phqlab.papers.sampling import spread_out
 
 SOURCES = {
     "computed": "phqlab's COVAREP-style frames",
@@ -32,6 +32,9 @@ class CovarepEstimator(PaperEstimator):
     covarep: str = "computed"
     frames: int = 16  # Table 5
     max_windows: int = 200
+
+    choices: ClassVar = {"covarep": SOURCES}
+    positive: ClassVar[tuple[str, ...]] = ("frames",)
 
     def audio_extractors(self, speech_encoder: str) -> tuple[AudioExtractor, ...]:
         return (CovarepFrames(),) if self.covarep == "computed" else ()

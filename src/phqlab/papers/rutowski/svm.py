@@ -1,12 +1,12 @@
 """An SVM on the mean of a visit's word vectors."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from phqlab.core.arrays import FloatArray
 from phqlab.estimators.base import Observations, State
 from phqlab.extraction.observation import Observation
-from phqlab.papers.classic import KERNELS, ClassicEstimator
+from phqlab.papers.classic import ClassicEstimator
 from phqlab.papers.vocabulary import words_of
 from phqlab.papers.word_vectors import choose_vectors, describe_vectors, load_vectors
 
@@ -26,23 +26,17 @@ class EmbeddingSVM(ClassicEstimator):
     kernel: str = "linear"
     c: float = 1.0
 
-    choices: ClassVar = {"kernel": KERNELS}
-    positive = ("c",)
-
     def describe(self) -> str:
         return (
             f"Rutowski et al.'s SVM ({self.kernel}) on the mean of a visit's word vectors. "
             f"{describe_vectors(self.vectors_)}"
         )
 
-    def _has_input(self, observation: Observation) -> bool:
-        return observation.n_words > 0
-
     def _examples(self, observation: Observation) -> list[FloatArray]:
         return [load_vectors(self.vectors_).embed(words_of(observation.text)).mean(axis=0)]
 
     def _head(self) -> Any:
-        return self._svm(self.c)
+        return self._svm()
 
     def _fit(self, X: Observations, y: FloatArray, unlabelled: Observations) -> None:
         self.vectors_ = choose_vectors(self.glove, self.stand_in, [X[row] for row in self._usable(X)])

@@ -100,9 +100,6 @@ class Ulmfit(NeuralEstimator):
             return "Pretraining on the training people's words alone stands in for the WikiText-103 weights."
         return "Nothing stands in for the WikiText-103 weights: it learned from the labels alone."
 
-    def _has_input(self, observation: Observation) -> bool:
-        return observation.n_words > 0
-
     def _prepare(self, X: Observations, unlabelled: Observations) -> State:
         if self.weights and self.pretraining_text:
             raise InputError("Give the parameter weights or pretraining_text, not both.")

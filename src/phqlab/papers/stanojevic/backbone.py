@@ -12,6 +12,7 @@ from transformers.utils import logging
 
 from phqlab.core.errors import SetupError
 from phqlab.files.weights import find_weights
+from phqlab.papers.base import require_same_weights
 
 # Each of their layers is called as layer(states, additive mask).
 TEXT_TYPES = ("bert", "camembert", "distilbert", "mpnet", "roberta", "xlm-roberta")
@@ -43,10 +44,7 @@ class Backbone:
         return cls(encoder, weights.fingerprint, kind, kept - tuned, tuned)
 
     def check(self) -> "Backbone":
-        if find_weights(self.encoder).fingerprint != self.fingerprint:
-            raise SetupError(
-                f"The weights of {self.encoder} differ from those that the model was tuned from."
-            )
+        require_same_weights(self.encoder, find_weights(self.encoder).fingerprint, self.fingerprint)
         return self
 
 

@@ -1,6 +1,5 @@
 """The two transformers, trained apart and joined by a weighted mean."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import ClassVar
 
@@ -23,7 +22,7 @@ class TransformerFusion(Tuning, PaperEstimator):
     audio_encoder: str = ""
     objective: str = "ccc"
 
-    choices: ClassVar[dict[str, Collection[str]]] = {"objective": OBJECTIVES}
+    choices: ClassVar = {"objective": OBJECTIVES}
 
     def audio_extractors(self, speech_encoder: str) -> tuple[AudioExtractor, ...]:
         return self._transformers()["audio"].audio_extractors(speech_encoder)

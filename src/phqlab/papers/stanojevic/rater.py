@@ -6,14 +6,15 @@ from typing import ClassVar, Self
 import numpy as np
 
 from phqlab.core.arrays import FloatArray
-from phqlab.core.errors import InputError, SetupError
+from phqlab.core.errors import InputError
 from phqlab.estimators.base import Evidence, Observations, State
 from phqlab.estimators.ridge import fit_ridge
 from phqlab.extraction.extractors import Meaning, TextExtractor
 from phqlab.extraction.observation import Observation
 from phqlab.files.weights import find_weights, located
 from phqlab.language.words import count_words
-from phqlab.papers.base import PaperEstimator
+from phqlab.papers.base import PaperEstimator, require_same_weights
+from phqlab.papers.scaling import mean_of_known
 from phqlab.papers.stanojevic.ratings import MAX_RATING, QUESTIONS, Ratings
 
 _N_ITEMS = {"phq9": 9, "phq8": 8, "phq2": 2}  # each takes the first of the PHQ-9's items
@@ -40,8 +41,8 @@ class SymptomRater(PaperEstimator):
     works_without_labels: ClassVar[bool] = True
 
     def text_extractors(self, text_encoder: str) -> tuple[TextExtractor, ...]:
-        if hasattr(self, "learned_") and self.learned_["fingerprint"] != self._fingerprint():
-            raise SetupError(f"The weights of {self.language_model} differ from those that the model used.")
+        if hasattr(self, "learned_"):
+            require_same_weights(self.language_model, self._fingerprint(), self.learned_["fingerprint"])
         return (Ratings(located(self.language_model), Meaning(located(self.encoder or text_encoder))),)
 
     def without_labels(self) -> Self:
@@ -76,10 +77,8 @@ class SymptomRater(PaperEstimator):
         return find_weights(located(self.language_model)).fingerprint
 
     def _locate(self) -> None:
-        self.language_model, self.encoder = (
-            located(self.language_model),
-            self.encoder and located(self.encoder),
-        )
+        self.language_model = located(self.language_model)
+        self.encoder = self.encoder and located(self.encoder)
 
     def _has_input(self, observation: Observation) -> bool:
         return any(arrays["readable"] for arrays in observation.each(Ratings.name))
@@ -97,7 +96,7 @@ class SymptomRater(PaperEstimator):
             )
         rows = self._usable(X)
         visits, labels = [X[row] for row in rows], y[rows]
-        target, truth = self._target(labels)
+        target, truth = self._target(visits, labels)
         fit = fit_ridge(
             _columns(self._ratings(visits)),
             target.levels[truth.astype(int)] if target.is_classes else labels,
@@ -105,14 +104,18 @@ class SymptomRater(PaperEstimator):
             n_people=len({visit.speaker for visit in visits}),
         )
         self._locate()
-        self.learned_ = {"fingerprint": self._fingerprint(), "coef": fit.coef, "intercept": fit.intercept}
+        self.learned_: State = {
+            "fingerprint": self._fingerprint(),
+            "coef": fit.coef,
+            "intercept": fit.intercept,
+        }
         self.held_out_ = {"all": np.full(len(X), np.nan)}
         self.held_out_["all"][rows] = fit.held_out
 
     def _predict(self, X: Observations) -> FloatArray:
         ratings = self._ratings(X)
         if "coef" not in self.learned_:
-            return _mean(ratings) * self._n_items
+            return mean_of_known(ratings, axis=1) * self._n_items
         predicted = _columns(ratings).astype(float) @ self.learned_["coef"] + self.learned_["intercept"]
         return np.where(list(map(self._has_input, X)), predicted, np.nan)
 
@@ -140,13 +143,8 @@ def _evidence(observation: Observation, item: int) -> Evidence:
     return Evidence(symptom, float(arrays["ratings"][item]), position, text[start:end])
 
 
-def _mean(ratings: FloatArray) -> FloatArray:
-    with np.errstate(invalid="ignore"):
-        return np.nansum(ratings, axis=1) / np.isfinite(ratings).sum(axis=1)
-
-
 def _columns(ratings: FloatArray) -> FloatArray:
     """A symptom that did not come up lies midway between denied and reported."""
     centred = ratings - MAX_RATING / 2
     items = _ITEM_GAIN * np.column_stack([centred, np.isfinite(ratings)])
-    return np.nan_to_num(np.column_stack([_mean(centred), items])).astype(np.float32)
+    return np.nan_to_num(np.column_stack([mean_of_known(centred, axis=1), items])).astype(np.float32)

@@ -19,40 +19,35 @@ from torch import Tensor
 from phqlab.core.arrays import SAMPLE_RATE_HZ
 from phqlab.core.hardware import choose_device
 from phqlab.extraction.cache import Arrays
-from phqlab.extraction.extractors import load_text_encoder
+from phqlab.extraction.extractors import Meaning, load_text_encoder, parts_of
 from phqlab.extraction.track import Speech, load_listener
-from phqlab.language.passages import passages_of
-from phqlab.papers.excerpts import own_samples
+from phqlab.papers.excerpts import own_samples, whisper_frames
 from phqlab.papers.stanojevic.backbone import Backbone, layers_of, load_encoder
 from phqlab.papers.stanojevic.unpadded import unpadded_batches
-from phqlab.papers.whisper_frames import whisper_frames
 from phqlab.speech.encoder import FRAMES_PER_S
 
 REGION_S = 5
-_VERSION = 1
+_SPEECH_VERSION = 1
 _SHORTEST_SAMPLES = 400  # what one frame of wav2vec 2.0 hears
 
 
 @dataclass(frozen=True, slots=True)
 class TextRegions:
-    """A text that the encoder can read at once is one region. A longer one has one for each passage."""
+    """The regions are the parts that `Meaning` reads, so they share its version."""
 
     name: ClassVar[str] = "text-regions"
     backbone: Backbone
 
     @property
     def key(self) -> tuple[object, ...]:
-        return _VERSION, *astuple(self.backbone)
+        return Meaning.version, *astuple(self.backbone)
 
     @torch.inference_mode()
     def extract(self, texts: Sequence[str], device: str) -> list[Arrays]:
         encoder = load_text_encoder(self.backbone.encoder, device)
-        limit = encoder.chunk_tokens
-        parts = [
-            [ids] if len(ids) <= limit else encoder.token_ids(passages_of(text))
-            for text, ids in zip(texts, encoder.token_ids(texts), strict=True)
-        ]
-        regions = [[*encoder.opening, *ids[:limit], *encoder.closing] for text in parts for ids in text]
+        parts = parts_of(texts, encoder)
+        tokens = encoder.token_ids([part for text in parts for part in text])
+        regions = [[*encoder.opening, *ids[: encoder.chunk_tokens], *encoder.closing] for ids in tokens]
         states: dict[int, Tensor] = {}
         half = encoder.precision != torch.float32
         for batch, ids in unpadded_batches(regions, encoder.device):
@@ -72,7 +67,7 @@ class SpeechRegions:
 
     def extract(self, speech: Speech) -> Arrays:
         hear = self._whisper if self.backbone.kind == "whisper" else self._waveform
-        key = (self.name, _VERSION, *astuple(self.backbone), *speech.key)
+        key = (self.name, _SPEECH_VERSION, *astuple(self.backbone), *speech.key)
         return speech.track.shelf.arrays(key, lambda: _arrays(hear(speech), self.backbone))
 
     @torch.inference_mode()
