@@ -115,6 +115,12 @@ def test_the_built_in_distributions_are_nhaness(nhanes, n_items):
     )
 
 
+@pytest.mark.parametrize("n_items", [8, 9])
+def test_the_general_rate_is_nhaness_without_weights(nhanes, n_items):
+    positive = nhanes[0].iloc[:, :n_items].sum(axis=1) >= 10
+    assert get_scale(f"phq{n_items}").general_rate == round(positive.mean(), 2)
+
+
 def test_the_built_in_noise_grows_with_the_score_as_nhaness_does(nhanes):
     items, _ = nhanes
     error = np.sqrt((items - items.mean()).var(axis=1).groupby(items.sum(axis=1)).mean()).loc[1:25]

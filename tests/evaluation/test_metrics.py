@@ -113,12 +113,13 @@ def test_a_resample_scores_as_its_people_would_if_their_rows_were_copied(visits,
             assert np.isnan(value) or name == "mae_natural", name
 
 
-def test_every_metric_of_a_realistic_sample_agrees_with_its_reference():
-    sample = as_sample(simulate(300, max_visits=4))
+@pytest.mark.parametrize("n_people", [300, 4000])  # the kernels get the larger one in several parts
+def test_every_metric_of_a_realistic_sample_agrees_with_its_reference(n_people):
+    sample = as_sample(simulate(n_people, max_visits=4))
     sample = replace(
         sample, extras=sample.extras | {"low": sample.predicted - 4, "high": sample.predicted + 4}
     )
-    ours = observed(Request(sample, all_names(PHQ9), NATURAL, 0.09).statistic(), 300)
+    ours = observed(Request(sample, all_names(PHQ9), NATURAL, 0.09).statistic(), n_people)
     expected = reference(sample.truth, sample.predicted, sample.extras["probability"])
     assert {name: ours[name] for name in expected} == pytest.approx(expected, abs=1e-9)
     bands = [np.clip(scores // 5, 0, 4) for scores in (sample.truth, sample.predicted)]

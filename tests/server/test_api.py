@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import phqlab
 from phqlab.workflows.demo import RECORDING
 from phqlab.workflows.serve_store import plain_rows
+from tests.language.test_questionnaire import FORM
 from tests.server.lines import explained
 
 FEW = settings(max_examples=25, suppress_health_check=list(HealthCheck))
@@ -61,6 +62,16 @@ def test_declining_is_an_answer_with_advice_and_no_numbers(client, files, status
     assert {result[name] for name in ("predicted", "probability", "low", "high", "verdict")} == {None}
     assert result["advice"] in reply["html"]
     assert reply["shares"] == {}
+
+
+def test_the_notes_of_score_reach_the_api_and_the_page(client, low, tmp_path):
+    (tmp_path / "a.txt").write_text(text := f"{low} {FORM}")
+    with pytest.warns(phqlab.PhqlabWarning, match="cut out as a questionnaire") as told:
+        phqlab.score(tmp_path / "a.txt")
+    for line in explained(client, data={"text": text}):
+        [note] = line["result"]["notes"]
+        assert str(told[0].message).endswith(note) and note in line["html"]
+    assert client.post("/v1/score", data={"text": low}).json()["notes"] == []
 
 
 def test_an_unclear_participant_can_be_chosen(client, low, well):

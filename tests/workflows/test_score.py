@@ -1,4 +1,5 @@
 import wave
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,21 @@ def test_silence_is_a_result_and_a_broken_file_stops_nothing(cli, tmp_path):
     assert (result.code, "broken.mp3" in result.err) == (0, True)
     assert table["status"].to_dict() == {"broken": "unreadable", "quiet": "no speech", "well": "ok"}
     assert cli("score", tmp_path / "broken.mp3").code == 2
+
+
+def test_a_step_from_one_model_to_another_is_no_change_in_the_person():
+    other = phqlab.load_model(Path(__file__).parent / "released" / "format-1")
+    before = phqlab.score(typed(WELL).assign(date="2025-01-06"), model=other)
+    after = phqlab.score(typed(ANSWER).assign(date="2025-02-03"))
+    assert before["status"][0] == after["status"][0] == "ok"
+    with pytest.warns(phqlab.PhqlabWarning, match="row 1: scored by another model"):
+        changes = phqlab.track(pd.concat([before, after]), error=1).changes
+    assert changes["result"].tolist() == ["too few visits"]
+
+
+def test_two_outputs_may_not_share_a_file(tmp_path):
+    with pytest.raises(phqlab.InputError, match="the same file"):
+        phqlab.score(typed(ANSWER), tmp_path / "a.html", report=tmp_path / "a.html")
 
 
 def test_erasing_a_speaker_leaves_none_of_their_words(cli, tmp_path):

@@ -65,6 +65,14 @@ def test_a_number_beside_another_status_is_not_used_and_says_so(table):
         assert "reliably worse" not in phqlab.track(table, error=2).changes["result"].tolist()
 
 
+def test_a_questionnaire_added_without_a_model_costs_no_estimate():
+    table = pd.DataFrame({"speaker": "a", "date": ["2025-01-06", "2025-02-03", "2025-03-03"]})
+    table = table.assign(predicted=[4, 14, None], phq9=[None, None, 15], model_id=["m1", "m1", None])
+    tracking = phqlab.track(table, error=2)
+    assert (tracking.changes["change"][0], tracking.followed.problems) == (10, ())
+    assert "reliably worse</td>" in tracking._repr_html_()
+
+
 def test_tries_on_one_day_are_one_visit():
     dates = ["2025-01-06"] * 4 + ["2025-02-03"] * 4 + [""]
     table = pd.DataFrame({"speaker": "a", "date": dates, "predicted": [5] * 4 + [9] * 4 + [27]})
@@ -91,7 +99,8 @@ def test_unusable_tables_say_what_to_do(cli, table, tmp_path, old, new, words):
     assert (run.code, words in run.err, (tmp_path / "out").exists()) == (2, True, False)
 
 
-def test_it_needs_only_the_base_install(table):
-    extras = "{'torch', 'av', 'fastapi', 'pydantic', 'safetensors', 'platformdirs', 'py3langid'}"
+def test_it_needs_only_the_base_install_and_no_numba_without_repeated_questionnaires(table):
+    table.write_text(TABLE.replace("8,ok,6", "8,ok,"))
+    extras = "{'numba', 'torch', 'av', 'fastapi', 'pydantic', 'safetensors', 'platformdirs', 'py3langid'}"
     code = f"import phqlab, sys; phqlab.track(sys.argv[1], error=2); print({extras} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code, table], text=True) == "set()\n"

@@ -8,6 +8,7 @@ from sklearn.metrics import mean_absolute_error, roc_auc_score
 
 import phqlab
 from phqlab.workflows.demo import CORPUS, FOLDER
+from phqlab.workflows.tabling import model_id
 
 QUICK = {"resamples": 200, "learning_curve": False}
 RELEASED = Path(__file__).parent / "released"
@@ -100,6 +101,20 @@ def test_another_population_is_scored_by_the_saved_model(words, tmp_path):
     used = scored["status"] == "ok"
     assert used.sum() > 10
     np.testing.assert_allclose(other["predicted"][used], scored["predicted"][used], atol=1e-5)
+    assert other["model_id"].tolist() == scored["model_id"].tolist()
+
+
+def test_models_are_compared_at_the_stated_prevalence(words):
+    training = phqlab.train(words, model="default,tfidf-svm", prevalence=0.3, **QUICK)
+    ours, theirs = (
+        run.evaluation.findings.main.overall["ppv_at_prevalence"] for run in training.runs.values()
+    )
+    differences = training.comparison.differences.set_index("metric")["difference"]
+    assert differences["ppv_at_prevalence"] == pytest.approx(ours.value - theirs.value)
+
+
+def test_a_released_model_keeps_the_id_that_stores_hold():
+    assert model_id(phqlab.load_model(RELEASED / "format-1")) == "m8bafea865f9a"
 
 
 def test_yes_and_no_are_labels(words):

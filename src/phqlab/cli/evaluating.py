@@ -7,19 +7,7 @@ import typer
 from typer import Argument, Option
 
 import phqlab
-from phqlab.cli.options import (
-    By,
-    Columns,
-    Cutoff,
-    OutFolder,
-    Prevalence,
-    Reliability,
-    Resamples,
-    Retest,
-    ScaleName,
-    Seed,
-    pairs,
-)
+from phqlab.cli import options
 
 app = typer.Typer()
 
@@ -43,37 +31,22 @@ def evaluate(
     predictions: Annotated[
         Path, Argument(help="A table with truth and predicted, and speaker if people repeat.")
     ],
-    out: OutFolder,
-    scale: ScaleName = None,
-    cutoff: Cutoff = None,
-    by: By = None,
+    out: options.OutFolder,
+    scale: options.ScaleName = None,
+    cutoff: options.Cutoff = None,
+    by: options.By = None,
     threshold: Threshold = None,
-    prevalence: Prevalence = None,
-    retest: Retest = None,
-    reliability: Reliability = None,
+    prevalence: options.Prevalence = None,
+    retest: options.Retest = None,
+    reliability: options.Reliability = None,
     natural: Natural = None,
     width: Width = 0.1,
-    resamples: Resamples = 10_000,
-    seed: Seed = 0,
-    column: Columns = None,
+    resamples: options.Resamples = 10_000,
+    seed: options.Seed = 0,
+    columns: options.Columns = None,
 ) -> None:
     """Judge any model's predictions: metrics.csv, bounds.csv and report.html."""
-    evaluation = phqlab.evaluate(
-        predictions,
-        out,
-        scale=scale,
-        cutoff=cutoff,
-        by=by or (),
-        columns=pairs(column),
-        threshold=threshold,
-        prevalence=prevalence,
-        retest=retest,
-        reliability=reliability,
-        natural=natural,
-        width=width,
-        resamples=resamples,
-        seed=seed,
-    )
+    evaluation = phqlab.evaluate(**options.forwarded(locals()))
     print(f"{evaluation.summary()}\n\nReport: {out / 'report.html'}")
 
 
@@ -82,29 +55,17 @@ def compare(
     predictions: Annotated[
         list[Path], Argument(help="Two or more tables of predictions for the same visits.")
     ],
-    out: OutFolder,
-    scale: ScaleName = None,
-    cutoff: Cutoff = None,
-    by: By = None,
+    out: options.OutFolder,
+    scale: options.ScaleName = None,
+    cutoff: options.Cutoff = None,
+    by: options.By = None,
     threshold: Threshold = None,
-    prevalence: Prevalence = None,
+    prevalence: options.Prevalence = None,
     natural: Natural = None,
-    resamples: Resamples = 10_000,
-    seed: Seed = 0,
-    column: Columns = None,
+    resamples: options.Resamples = 10_000,
+    seed: options.Seed = 0,
+    columns: options.Columns = None,
 ) -> None:
     """Test the paired differences between models: comparison.csv and report.html."""
-    comparison = phqlab.compare(
-        predictions,
-        out,
-        scale=scale,
-        cutoff=cutoff,
-        by=by or (),
-        columns=pairs(column),
-        threshold=threshold,
-        prevalence=prevalence,
-        natural=natural,
-        resamples=resamples,
-        seed=seed,
-    )
+    comparison = phqlab.compare(**options.forwarded(locals()))
     print(f"{comparison.summary()}\n\nReport: {out / 'report.html'}")

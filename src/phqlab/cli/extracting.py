@@ -25,7 +25,7 @@ def transcribe(
     device: options.Device = "auto",
 ) -> None:
     """Write down who said what, with the time of each word."""
-    result = phqlab.transcribe(**locals())
+    result = phqlab.transcribe(**options.forwarded(locals()))
     found = f"{sum(len(segment['words']) for segment in result['segments']):,} words"
     print(f"{found if result['segments'] else 'No speech'}. Wrote {out}" if out else result["text"])
 

@@ -1,5 +1,6 @@
 """The entry point. Commands import their workflow when called, so that --help is instant."""
 
+import atexit
 import gc
 import sys
 import warnings
@@ -26,6 +27,7 @@ def main() -> None:
     show_once = cache(lambda message: print(f"warning: {message}", file=sys.stderr))
     warnings.simplefilter("always", PhqlabWarning)
     warnings.showwarning = lambda message, *_, **__: show_once(str(message))
+    atexit.register(gc.freeze)  # the last collection would walk every library, a tenth of a short command
     try:
         app(prog_name="phqlab")
     except (PhqlabError, OSError) as error:

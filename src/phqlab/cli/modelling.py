@@ -136,16 +136,13 @@ def _show(table: "pd.DataFrame", *, everything: bool) -> None:
 
     if everything or len(table) <= _MAX_SHOWN:
         for row in table.to_dict("records"):
-            print(
-                options.printable(row["speaker"] + ("" if row["visit"] == "1" else f", visit {row['visit']}"))
-            )
+            visit = "" if row["visit"] == "1" else f", visit {row['visit']}"
+            print(options.printable(row["speaker"] + visit))
             for heading, sentence in lines_with_ratings(row).items():
                 print(f"  {heading + ':':<13}{sentence}")
     else:
         counts = ", ".join(f"{count:,} {status}" for status, count in table["status"].value_counts().items())
-        cutoff = table["cutoff"].dropna()
-        print(
-            f"{len(table):,} visits: {counts}. Cut-off: {f'{cutoff.iloc[0]:g}' if len(cutoff) else 'none'}."
-        )
+        cutoff = next((f"{value:g}" for value in table["cutoff"].dropna()), "none")
+        print(f"{len(table):,} visits: {counts}. Cut-off: {cutoff}.")
     options.show_openings(table.attrs["openings"])
     print(DISCLAIMER)

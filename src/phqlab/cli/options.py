@@ -63,19 +63,18 @@ ModelFolder = Annotated[
 ]
 
 
-def pairs(options: list[str] | None) -> dict[str, str]:
+def _pairs(options: list[str]) -> dict[str, str]:
     """Turn repeated KEY=VALUE options into a dict."""
-    for option in options or []:
+    for option in options:
         if "=" not in option:
             raise InputError(f"'{option}' needs the form KEY=VALUE.")
-    return dict(option.split("=", 1) for option in options or [])
+    return dict(option.split("=", 1) for option in options)
 
 
 def forwarded(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """A command's arguments as keywords for the function of the same name."""
-    return {
-        name: pairs(value) if name in ("columns", "params") else value for name, value in arguments.items()
-    }
+    """The arguments that were given to a command, as keywords for the function of the same name."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return given | {name: _pairs(given[name]) for name in ("columns", "params") if name in given}
 
 
 def printable(text: str) -> str:

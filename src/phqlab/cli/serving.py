@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -43,12 +43,9 @@ def serve(
     device: options.Device = "auto",
 ) -> None:
     """Serve a page and an HTTP API for a model."""
-    given: dict[str, Any] = locals() | {
-        "names": tuple(names or ()),
-        "token": os.environ.get("PHQLAB_TOKEN") or None,
-    }
     phqlab.serve(
-        **{name: value for name, value in given.items() if value is not None},
+        **options.forwarded(locals() | {"names": tuple(names or ())}),
+        token=os.environ.get("PHQLAB_TOKEN") or None,
         on_ready=lambda address: print(f"Open {address}\nStop with Ctrl+C.", flush=True),
     )
 
@@ -65,7 +62,5 @@ def track(
     date_order: options.DateOrder = None,
 ) -> None:
     """Follow each person over time: changes.csv and report.html."""
-    tracking = phqlab.track(
-        predictions, out, scale=scale, error=error, columns=options.pairs(columns), date_order=date_order
-    )
+    tracking = phqlab.track(**options.forwarded(locals()))
     print(f"{tracking.summary()}\n\nOpen {out / 'report.html'}")

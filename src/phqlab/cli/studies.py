@@ -21,7 +21,7 @@ def check(
     labels: options.Labels = None,
     scale: options.ScaleName = None,
     cutoff: options.Cutoff = None,
-    column: options.Columns = None,
+    columns: options.Columns = None,
     date_order: options.DateOrder = None,
     coding: options.Coding = None,
     participant: options.Participant = None,
@@ -31,18 +31,7 @@ def check(
     ] = False,
 ) -> None:
     """Show what is read from a corpus, what is left out, and why."""
-    result = phqlab.check(
-        corpus,
-        labels=labels,
-        scale=scale,
-        cutoff=cutoff,
-        columns=options.pairs(column),
-        date_order=date_order,
-        coding=coding,
-        participant=participant,
-        language=language,
-        audio=audio,
-    )
+    result = phqlab.check(**options.forwarded(locals()))
     print(*map(options.printable, result.summary().split("\n")), sep="\n")
     options.show_openings(dict(islice(result.openings.items(), _MAX_OPENINGS)))
     if result.errors:
@@ -55,15 +44,12 @@ def labels(
     out: Annotated[Path, typer.Option("--out", metavar="FILE.csv", help="File for the totals.")],
     scale: options.ScaleName = None,
     cutoff: options.Cutoff = None,
-    column: options.Columns = None,
+    columns: options.Columns = None,
     date_order: options.DateOrder = None,
     coding: options.Coding = None,
 ) -> None:
     """Score a questionnaire export: a total and flags for each form."""
+    result = phqlab.labels(**options.forwarded(locals()))
     from phqlab.workflows.labels import summary
 
-    columns = options.pairs(column)
-    result = phqlab.labels(
-        table, out, scale=scale, cutoff=cutoff, columns=columns, date_order=date_order, coding=coding
-    )
     print(f"{summary(result)}\nWrote {out}")

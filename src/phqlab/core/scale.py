@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from phqlab.core.arrays import BoolArray, IntArray
 from phqlab.core.errors import InputError
 
-GENERAL_RATE = 0.09  # of US adults score 10 or more on the PHQ-9 (NHANES)
+GENERAL_RATE = 0.09  # of NHANES's adults score 10 or more on the PHQ-8 or PHQ-9, without survey weights
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,8 +50,8 @@ def rank_correlations(sample: Sample) -> Statistic:
 
     def tie_powers(weights: IntArray, ends: BoolArray) -> FloatArray:
         out = np.zeros((len(weights), 3, LANES))
-        for part in by_visit(weights, person, ends):
-            add_tie_powers(*part, out)
+        for counts, last in by_visit(weights, person, ends):
+            add_tie_powers(counts, last, out)
         return by_resample(out)[:2]
 
     def one_block(weights: IntArray) -> FloatArray:
@@ -63,8 +63,8 @@ def rank_correlations(sample: Sample) -> Statistic:
         centred_rank += np.divide(sizes, 2, out=sizes)
         del sizes
         out, tree = np.zeros((5, LANES)), np.zeros((len(levels) + 1, LANES))
-        for part in by_visit(weights, person, level, same_prediction):
-            add_rank_tallies(*part, centred_rank, tree, out)
+        for counts, own_level, last in by_visit(weights, person, level, same_prediction):
+            add_rank_tallies(counts, own_level, last, centred_rank, tree, out)
         return np.vstack([out[:3], squares, cubes])
 
     def statistic(weights: IntArray) -> Draws:

@@ -47,7 +47,8 @@ def natural_distribution(source: str | Path | pd.DataFrame | None, scale: Scale)
     if scale.name not in _NHANES:
         return None
     counts = np.array(_NHANES[scale.name].split(), dtype=float)
-    return Natural("US adults (NHANES)", np.arange(len(counts), dtype=float), counts / counts.sum())
+    scores = np.arange(len(counts), dtype=float)
+    return Natural("US adults (NHANES, with its survey weights)", scores, counts / counts.sum())
 
 
 def _read(source: str | Path | pd.DataFrame, scale: Scale) -> Natural:

@@ -37,8 +37,8 @@ def area(person: IntArray, positive: BoolArray, score: FloatArray) -> Callable[[
 
     def auc(weights: IntArray) -> FloatArray:
         out = np.zeros((len(weights), 5, LANES))
-        for part in by_visit(weights, *ordered):
-            add_ordered_pairs(*part, out)
+        for counts, is_positive, ends in by_visit(weights, *ordered):
+            add_ordered_pairs(counts, is_positive, ends, out)
         pairs, negatives, positives = by_resample(out[:, :3])
         return pairs / (negatives * positives)
 
@@ -74,8 +74,8 @@ def equal_error(sample: Sample) -> Statistic:
         sizes = class_sizes(weights)[0]
         steps = np.ascontiguousarray(1 / np.maximum(sizes, 1).reshape(2, -1, LANES).swapaxes(0, 1))
         out = np.zeros((len(weights), 4, LANES))
-        for part in by_visit(weights, *ordered):
-            add_equal_error(*part, steps, out)
+        for counts, is_positive, ends in by_visit(weights, *ordered):
+            add_equal_error(counts, is_positive, ends, steps, out)
         rate = np.where(sizes.all(axis=0), np.clip(by_resample(out)[0], 0, 1).round(12), np.nan)
         return {"eer": rate, "sensitivity_eer": 1 - rate, "specificity_eer": 1 - rate}
 

@@ -7,10 +7,10 @@ from phqlab.evaluation.findings import Findings, Population
 from phqlab.evaluation.measuring import Figures
 from phqlab.evaluation.repeats import ChangeAgreement
 from phqlab.report.charts import ForestRow, cloud_chart, forest, histogram_chart, roc_chart, trend
-from phqlab.report.page import Cell, Figure, Grid
+from phqlab.report.page import Cell, Figure, Grid, Row
 from phqlab.report.svg import Axis, series
 from phqlab.report.tables import figures_grid
-from phqlab.report.wording import number, p_value, people, with_interval
+from phqlab.report.wording import UNDEFINED, follows_change, number, p_value, people, with_interval
 
 _HOME = "this corpus"
 
@@ -99,14 +99,10 @@ def change_figure(change: ChangeAgreement, suffix: str) -> Figure:
     ends = (min(cloud.x.min(), cloud.y.min()), max(cloud.x.max(), cloud.y.max()))
     chart = cloud_chart(cloud, Axis.around("True change", ends), Axis.around("Predicted change", ends))
     chart.line(ends, ends, "grey thin")
-    r = change.model["pearson"]
     caption = (
-        f"From each visit to the next, by {change.ordered_by}, in "
-        f"{people(change.model.n_speakers)}. Predicted "
-        f"change {'follows' if r.low > 0 else 'is not shown to follow'} true change: r "
-        f"{with_interval(r)}. It is "
-        f"off by {number(change.model['mae'].value, 1)} points on average, and assuming no change is off by "
-        f"{number(change.no_change['mae'].value, 1)}."
+        f"From each visit to the next, by {change.ordered_by}, in {people(change.model.n_speakers)}. "
+        f"{follows_change(change.model['pearson'])}. It is off by {number(change.model['mae'].value, 1)} "
+        f"points on average, and assuming no change is off by {number(change.no_change['mae'].value, 1)}."
     )
     return Figure(f"Change within a person{suffix}", [chart], caption)
 
@@ -119,10 +115,12 @@ def carryover_grids(findings: Findings) -> Iterator[Grid]:
         )
     precision = findings.precision
     names = list(precision.spread[max(precision.spread)])
-    spread: list[list[Cell | str]] = [
+    spread: list[Row] = [
         [f"{size:,}", *(Cell.of(of[n]) for n in names)] for size, of in precision.spread.items()
     ]
-    needed = [Cell(f"{precision.people_needed[n]:,}" if n in precision.people_needed else "–") for n in names]
+    needed = [
+        Cell(f"{precision.people_needed[n]:,}" if n in precision.people_needed else UNDEFINED) for n in names
+    ]
     yield Grid(
         "Spread by test size",
         ["People tested", *(describe(name).title for name in names)],

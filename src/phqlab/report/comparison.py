@@ -6,8 +6,8 @@ from phqlab.evaluation.estimates import Difference
 from phqlab.report.charts import ForestRow, forest, roc_chart
 from phqlab.report.evaluation import basis
 from phqlab.report.figures import axis_title
-from phqlab.report.page import Cell, Figure, Grid, Page, Section, problems_grid, snippet
-from phqlab.report.tables import Row, figures_grid
+from phqlab.report.page import Cell, Figure, Grid, Page, Row, Section, problems_grid, snippet
+from phqlab.report.tables import figures_grid
 from phqlab.report.wording import number, p_value, people, with_interval
 
 _MAX_PAIRS_DRAWN = 28
@@ -35,7 +35,7 @@ def headline(contest: Contest) -> str:
     score = f"{metric.title} {with_interval(contest.figures[best][name])}"
     if not rest:
         return f"{who}, {best} is shown to be better than {' and '.join(beaten)}, with {score}."
-    others = f" It is better than {' and '.join(beaten)}." * bool(beaten)
+    others = f" It is better than {' and '.join(beaten)}." if beaten else ""
     return f"{who}, {best} has {score}, and is not shown to be better than {' or '.join(rest)}.{others}"
 
 
@@ -74,15 +74,12 @@ def _differences_grid(contest: Contest) -> Grid:
 def _subgroups_grid(contest: Contest) -> Grid:
     names = _compared(contest)
     rows: list[Row] = []
-    for pair in contest.tests[EVERYONE] if len(contest.tests) > 1 else ():
+    subgroups = {key: pairs for key, pairs in contest.tests.items() if key != EVERYONE}
+    for pair in contest.tests[EVERYONE] if subgroups else ():
         rows.append([" minus ".join(pair)])
-        for (column, level), pairs in list(contest.tests.items())[1:]:
-            rows.append(
-                [
-                    f"{column}: {level}",
-                    *(Cell.of(pairs[pair][n].estimate, 3, flagged=pairs[pair][n].shown) for n in names),
-                ]
-            )
+        for (column, level), pairs in subgroups.items():
+            tests = [pairs[pair][name] for name in names]
+            rows.append([f"{column}: {level}", *(Cell.of(t.estimate, 3, flagged=t.shown) for t in tests)])
     caption = "* Differs after Holm's adjustment over all pairs and subgroups. Small groups get no interval."
     return Grid(
         "Paired differences by subgroup", ["", *(describe(name).title for name in names)], rows, caption
@@ -100,7 +97,7 @@ def _figures(contest: Contest) -> list[Figure]:
         for name in names
     ]
     caption = "Two of these intervals can overlap although the models differ: the paired differences decide."
-    figures = [Figure("Each model", each, caption)] * bool(names)
+    figures = [Figure("Each model", each, caption)] if names else []
     for name in names if len(pairs) <= _MAX_PAIRS_DRAWN else ():
         rows = [
             ForestRow(" − ".join(pair), t[name].estimate, "s1" if t[name].shown else "s0")

@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from phqlab.core.corpus import Problem
 from phqlab.core.scale import Scale
 from phqlab.evaluation.change import Change, Error, Level, Result, day_name
-from phqlab.evaluation.repeats import ChangeAgreement
-from phqlab.report.carryover import change_figure
-from phqlab.report.page import TEMPLATES, Cell, Figure, Grid, Page, Section, problems_grid
+from phqlab.report.page import TEMPLATES, Cell, Figure, Grid, Page, Row, Section, problems_grid, snippet
 from phqlab.report.svg import Axis, Chart
-from phqlab.report.wording import count, number, people, with_interval
+from phqlab.report.wording import count, follows_change, number, people
+
+if TYPE_CHECKING:
+    from phqlab.evaluation.repeats import ChangeAgreement
 
 MAX_PEOPLE_SHOWN = 1_000
 NOT_STABLE = (
@@ -30,7 +31,7 @@ class Followed:
     changes: Sequence[Change]
     error: Error
     scale: Scale
-    agreement: ChangeAgreement | None
+    agreement: "ChangeAgreement | None"
     problems: Sequence[Problem]
 
 
@@ -50,11 +51,7 @@ def details(followed: Followed) -> list[str]:
     error, agreement = followed.error, followed.agreement
     follows = "Too few repeated questionnaires to show whether predicted change follows true change."
     if agreement:
-        r = agreement.model["pearson"]
-        follows = (
-            f"Predicted change {'follows' if r.low > 0 else 'is not shown to follow'} true change: "
-            f"r {with_interval(r)} in {people(agreement.model.n_speakers)}."
-        )
+        follows = f"{follows_change(agreement.model['pearson'])} in {people(agreement.model.n_speakers)}."
     return [
         f"The smallest change that can be detected between two visits is {number(error.detectable())} "
         f"points on the {followed.scale.title} scale. Pooling more visits can lower it.",
@@ -70,10 +67,9 @@ def courses_page(followed: Followed) -> str:
     counts = Counter(change.result for change in followed.changes)
     cautions = [f"Only the first {people(len(shown))} are shown. changes.csv has everyone."]
     by_result = [
-        Section(result.capitalize(), [course_figure(c, followed.scale) for c in shown if c.result == result])
+        Section(result.capitalize(), [_course_figure(c, followed.scale) for c in shown if c.result == result])
         for result in Result
     ]
-    agreement = [change_figure(followed.agreement, "")] if followed.agreement else []
     return Page(
         "Change over time",
         f"{people(len(followed.changes))}, on the {followed.scale.title} scale.",
@@ -83,11 +79,25 @@ def courses_page(followed: Followed) -> str:
         [(result.capitalize(), Cell(f"{counts[result]:,}")) for result in Result],
         [
             Section("Everyone", [_changes_grid(shown)]),
-            Section("Does it follow true change?", agreement),
+            Section("Does it follow true change?", _agreement_figures(followed)),
             *by_result,
             Section("The input", [problems_grid(followed.problems)] if followed.problems else []),
         ],
     ).html()
+
+
+def _agreement_figures(followed: Followed) -> list[Figure]:
+    if followed.agreement is None:
+        return []
+    from phqlab.report.carryover import change_figure  # imports numba
+
+    return [change_figure(followed.agreement, "")]
+
+
+def courses_snippet(followed: Followed) -> str:
+    """For a notebook."""
+    grid = _changes_grid(followed.changes[:MAX_PEOPLE_SHOWN])
+    return snippet([headline(followed), *details(followed)], grid)
 
 
 def history_html(rows: Sequence[Mapping[str, Any]], followed: Followed | None) -> str:
@@ -103,14 +113,14 @@ def history_html(rows: Sequence[Mapping[str, Any]], followed: Followed | None) -
     parts: list[Figure | Grid | str] = [Grid("", ("Date", "Estimate", "Reaches the cut-off"), listed)]
     if followed:
         (change,) = followed.changes
-        notes = [NOT_STABLE] * (change.result == Result.UNDETECTED)
+        notes = [NOT_STABLE] if change.result == Result.UNDETECTED else []
         if any(problem.severity == "left out" for problem in followed.problems):
             notes.append("Results from an earlier model are listed, but cannot be compared.")
-        parts = [course_figure(change, followed.scale), *notes, *parts]
+        parts = [_course_figure(change, followed.scale), *notes, *parts]
     return TEMPLATES.get_template("history.html").render(parts=parts)
 
 
-def course_figure(change: Change, scale: Scale) -> Figure:
+def _course_figure(change: Change, scale: Scale) -> Figure:
     course = change.course
     first, last = int(course.days[0]), int(course.days[-1])
     room = max(0.1 * (last - first), 1)
@@ -133,10 +143,10 @@ def course_figure(change: Change, scale: Scale) -> Figure:
         chart.key("pooled", "grey swatch")
     if not np.isnan(course.low).all():
         chart.key("90% interval", "s5 swatch")
-    return Figure(course.speaker, [chart], change_sentence(change))
+    return Figure(course.speaker, [chart], _change_sentence(change))
 
 
-def change_sentence(change: Change) -> str:
+def _change_sentence(change: Change) -> str:
     limit = f"The smallest change that can be detected is {number(change.smallest_detectable)} points."
     if not change.compared:
         return f"Too few visits to measure a change. {limit}"
@@ -150,7 +160,7 @@ def _when(change: Change, level: Level) -> str:
 
 
 def _changes_grid(changes: Sequence[Change]) -> Grid:
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             change.course.speaker,
             Cell(change.result.value, style="flag" * (change.result == Result.WORSE)),

@@ -6,7 +6,7 @@ from phqlab.evaluation.catalogue import describe
 from phqlab.evaluation.findings import Findings
 from phqlab.report import verdict
 from phqlab.report.page import Grid, problems_grid
-from phqlab.report.wording import count, people, percent, with_interval
+from phqlab.report.wording import count, people, percent, visits_of_people, with_interval
 
 _NOT_FOR = (
     "Diagnosis, decisions on treatment, or judging the risk of suicide. People who speak another language, "
@@ -49,10 +49,8 @@ def model_card(findings: Findings) -> Grid:
 
 def _participants(findings: Findings) -> str:
     figures = findings.main.overall
-    positive = f"; {percent(figures['prevalence'].value)} of the visits are positive" * (
-        "prevalence" in figures
-    )
-    return f"{count(figures.n_visits, 'visit')} of {people(figures.n_speakers)}{positive}."
+    size, share = visits_of_people(figures.n_visits, figures.n_speakers), figures["prevalence"]
+    return f"{size}; {percent(share.value)} of the visits are positive." if share.defined else f"{size}."
 
 
 def tripod(findings: Findings) -> Grid:
@@ -68,7 +66,8 @@ def _tripod_methods(findings: Findings) -> Iterator[tuple[str, str]]:
     scale, options = findings.scale, findings.options
     outcome = "A yes/no label" if scale.is_binary else f"The {scale.title} score"
     cutoff = "" if scale.cutoff is None else f" A visit is positive with {verdict.positives(scale)}."
-    yield "8a Outcome", f"{outcome}{', rated by a clinician' * scale.clinician_rated}.{cutoff}"
+    rater = ", rated by a clinician" if scale.clinician_rated else ""
+    yield "8a Outcome", f"{outcome}{rater}.{cutoff}"
     if needed := findings.precision.people_needed.get("auc"):
         yield "10 Sample size", f"An AUC interval {options.width:g} wide needs about {people(needed)}."
     yield "11 Missing data", "Visits without a label or an estimate are left out and counted, not imputed."

@@ -7,9 +7,9 @@ from phqlab.evaluation.measuring import Figures
 from phqlab.report import disclosure, verdict
 from phqlab.report.carryover import carryover_figures, carryover_grids
 from phqlab.report.figures import performance_figures, subgroup_figures
-from phqlab.report.page import Cell, Grid, Page, Section, snippet
+from phqlab.report.page import Cell, Grid, Page, Row, Section, snippet
 from phqlab.report.tables import performance_grids
-from phqlab.report.wording import count, people
+from phqlab.report.wording import visits_of_people
 
 _TILES = ("auc", "mae", "ccc", "pearson", "sensitivity", "specificity")
 _TERMS = (
@@ -35,7 +35,7 @@ _TERMS = (
 def basis(scale: Scale, figures: Figures) -> str:
     """The scale, the cut-off and the sample's size."""
     cutoff = "no cut-off" if scale.cutoff is None else f"cut-off {scale.cutoff:g} (inclusive)"
-    size = f"{count(figures.n_visits, 'visit')} of {people(figures.n_speakers)}"
+    size = visits_of_people(figures.n_visits, figures.n_speakers)
     return f"{scale.title}, {cutoff}. {size}. Ranges are 95% intervals."
 
 
@@ -64,7 +64,7 @@ def evaluation_page(findings: Findings) -> str:
 def evaluation_snippet(findings: Findings) -> str:
     """The verdict and the headline metrics, for a notebook."""
     estimates = findings.main.overall.estimates
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [describe(name).title, Cell.of(estimates[name], 3), estimates[name].note]
         for name in HEADLINE
         if name in estimates

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -48,9 +47,10 @@ class Explanation:
     row: Mapping[Any, Any]
     scale: Scale
     min_words: int
+    notes: Sequence[str]
     passages: Sequence[Passage]
-    branches: Sequence[BranchShare]
-    timelines: Sequence[Timeline]
+    branches: Sequence[BranchShare] = ()
+    timelines: Sequence[Timeline] = ()
 
     @property
     def transcript(self) -> str:
@@ -67,6 +67,7 @@ def explanation_html(explanation: Explanation) -> Markup:
     html = TEMPLATES.get_template("explanation.html").render(
         headline=_headline(row, lines),
         meaning=_MEANINGS.get(row["verdict"], "") if scored else _advice(explanation),
+        notes=explanation.notes,
         lines={heading: sentence for heading, sentence in lines.items() if heading != "Verdict"},
         gauge=_gauge(row, scale) if scored and not scale.is_binary else None,
         scale=scale,
@@ -80,9 +81,7 @@ def explanation_html(explanation: Explanation) -> Markup:
 def explanations_page(explanations: Sequence[Explanation]) -> str:
     """One file that needs no network and runs no script. It holds people's words."""
     visits = [(each.row["speaker"], each.row["visit"], explanation_html(each)) for each in explanations]
-    return TEMPLATES.get_template("explanations.html").render(
-        visits=visits, disclaimer=DISCLAIMER, help=HELP, version=version("phqlab")
-    )
+    return TEMPLATES.get_template("explanations.html").render(visits=visits, disclaimer=DISCLAIMER, help=HELP)
 
 
 def _headline(row: Mapping[Any, Any], lines: Mapping[str, str]) -> str:

@@ -42,8 +42,9 @@ def _roc(findings: Findings) -> Figure:
     chart = roc_chart({f"AUC {with_interval(figures['auc'])}": findings.main.roc})
     chart.dots(1 - figures["specificity"].value, figures["sensitivity"].value, "s1", 5)
     caption = f"Finding {positives(findings.scale)}, at every threshold. The diagonal is chance."
-    dot = " The dot is the threshold that was fixed beforehand."
-    return Figure("ROC curve", [chart], caption + dot * ("sensitivity" in figures))
+    if "sensitivity" in figures:
+        caption += " The dot is the threshold that was fixed beforehand."
+    return Figure("ROC curve", [chart], caption)
 
 
 def _scatter(findings: Findings) -> Figure:
@@ -211,11 +212,8 @@ def _band_rocs(findings: Findings) -> Figure:
 
 def subgroup_figures(findings: Findings) -> Iterator[Figure]:
     columns = findings.main.subgroups
-    if (
-        not columns
-        or not _shown_metrics(findings)
-        or sum(len(levels) + 1 for levels in columns.values()) > _MAX_FOREST_ROWS
-    ):
+    n_rows = sum(len(levels) + 1 for levels in columns.values())
+    if not 0 < n_rows <= _MAX_FOREST_ROWS or not _shown_metrics(findings):
         return
     charts = []
     for metric in _shown_metrics(findings):

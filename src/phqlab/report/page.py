@@ -20,6 +20,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.globals["version"] = version("phqlab")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,9 @@ class Cell:
     def of(cls, estimate: Estimate, digits: int = 2, *, flagged: bool = False) -> "Cell":
         """A value with its interval."""
         return cls(number(estimate.value, digits) + "*" * flagged, span(estimate, digits), "flag" * flagged)
+
+
+Row = list[Cell | str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +87,7 @@ class Page:
 
     def html(self) -> str:
         """One file that needs no network and runs no script."""
-        return TEMPLATES.get_template("page.html").render(page=self, version=version("phqlab"))
+        return TEMPLATES.get_template("page.html").render(page=self)
 
 
 def snippet(sentences: Sequence[str], grid: Grid) -> str:
@@ -96,5 +100,5 @@ def problems_grid(problems: Sequence[Problem]) -> Grid:
     ordered = sorted(problems, key=lambda problem: _SEVERITIES.index(problem.severity))
     rows = [(problem.severity, problem.place, problem.message) for problem in ordered[:_MAX_PROBLEMS]]
     more = len(ordered) - len(rows)
-    caption = f"And {more:,} more, which phqlab check lists." * bool(more)
+    caption = f"And {more:,} more, which phqlab check lists." if more else ""
     return Grid("Found while reading the input", ("Kind", "Where", "What"), rows, caption, "prose")

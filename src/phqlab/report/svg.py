@@ -58,12 +58,8 @@ class Chart:
         self, x: Axis, y: Axis, *, width: int = HALF_WIDTH, height: int = 300, left: int = 50, right: int = 14
     ) -> None:
         self.x, self.y, self.width, self.height = x, y, width, height
-        self._left, self._right, self._top, self._bottom = (
-            left,
-            width - right,
-            10,
-            height - 24 - 16 * bool(x.title),
-        )
+        self._left, self._right = left, width - right
+        self._top, self._bottom = 10, height - (40 if x.title else 24)
         self._marks: list[str] = []
         self._keys: list[tuple[str, str]] = []
 

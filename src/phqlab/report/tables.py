@@ -7,7 +7,7 @@ from phqlab.evaluation.findings import Findings
 from phqlab.evaluation.measuring import Figures
 from phqlab.evaluation.subgroups import Subgroups
 from phqlab.report.figures import noise_sentence, rival_title
-from phqlab.report.page import Cell, Grid
+from phqlab.report.page import Cell, Grid, Row
 from phqlab.report.wording import UNDEFINED, p_value, percent
 
 _HEADINGS = {  # the metric that each part of the long table begins with
@@ -22,8 +22,6 @@ _HEADINGS = {  # the metric that each part of the long table begins with
 _DECLINES = {"declined": "Declined", "would_decline": "Would decline"}
 _EMPTY = "A dash is undefined, and a value without an interval is not to be trusted; metrics.csv says why."
 
-Row = list[Cell | str]
-
 
 def _present(names: Sequence[str], figures: Sequence[Figures]) -> list[str]:
     return [name for name in names if any(name in each for each in figures)]
@@ -34,7 +32,7 @@ def _cells(figures: Figures, names: Sequence[str]) -> Row:
 
 
 def _size(figures: Figures) -> Cell:
-    visits = f"{figures.n_visits:,} visits" * (figures.n_visits != figures.n_speakers)
+    visits = "" if figures.n_visits == figures.n_speakers else f"{figures.n_visits:,} visits"
     return Cell(f"{figures.n_speakers:,}", visits)
 
 
@@ -45,7 +43,7 @@ def figures_grid(title: str, first: str, rows: Mapping[str, Figures], caption: s
     return Grid(title, header, [[name, _size(f), *_cells(f, names)] for name, f in rows.items()], caption)
 
 
-def metrics_grid(figures: Figures) -> Grid:
+def _metrics_grid(figures: Figures) -> Grid:
     rows: list[Row] = []
     for name, estimate in figures.estimates.items():
         if name in _HEADINGS:
@@ -58,30 +56,30 @@ def metrics_grid(figures: Figures) -> Grid:
 
 def performance_grids(findings: Findings) -> Iterator[Grid]:
     overall = findings.main.overall
-    others = dict(findings.other_splits) | (
-        {findings.other_name: findings.other.overall} if findings.other else {}
-    )
+    others = dict(findings.other_splits)
+    if findings.other:
+        others[findings.other_name] = findings.other.overall
     if others:
         rows = {findings.split or "this corpus": overall} | others
         yield figures_grid("Splits and populations", "", rows, "The verdict is about the first row.")
     if findings.rivals:
         yield _rivals_grid(findings)
-    yield metrics_grid(overall)
+    yield _metrics_grid(overall)
     if findings.plots.confusion is not None:
         yield _confusion_grid(findings)
     yield _bounds_grid(findings)
-    yield subgroups_grid("Subgroups", findings.main.subgroups)
+    yield _subgroups_grid("Subgroups", findings.main.subgroups)
     if findings.branch_subgroups:
         yield _branch_subgroups_grid(findings)
     if findings.other:
-        yield subgroups_grid(f"Subgroups: {findings.other_name}", findings.other.subgroups)
+        yield _subgroups_grid(f"Subgroups: {findings.other_name}", findings.other.subgroups)
 
 
 def _rivals_grid(findings: Findings) -> Grid:
     rows = {"The model": findings.main.overall}
     for kind, rivals in findings.rivals.items():
         for name, figures in rivals.items():
-            mark = " (beats chance)" * (kind == "shortcut" and name in findings.flagged_shortcuts)
+            mark = " (beats chance)" if kind == "shortcut" and name in findings.flagged_shortcuts else ""
             rows[f"{kind.title()}: {rival_title(name)}{mark}"] = figures
     caption = "* Differs from the model on the same visits, after Holm's adjustment."
     if "baseline" in findings.rivals:
@@ -94,23 +92,16 @@ def _rivals_grid(findings: Findings) -> Grid:
 def _confusion_grid(findings: Findings) -> Grid:
     assert findings.plots.confusion is not None
     names = [band.name for band in findings.scale.bands] or ["negative", "positive"]
-    rows: list[Row] = []
-    for name, counts in zip(names, findings.plots.confusion, strict=True):
-        shares = counts / max(counts.sum(), 1)
-        pairs = zip(counts, shares, strict=True)
-        rows.append(
-            [
-                name,
-                *(Cell(f"{n:,}", percent(s) * bool(n), f"heat{min(4, int(s * 5 + 0.9))}") for n, s in pairs),
-            ]
-        )
-    return Grid(
-        "Confusion matrix",
-        ["True ↓, predicted →", *names],
-        rows,
-        "Visits, and their share of the row.",
-        "numbers matrix",
-    )
+    rows: list[Row] = [
+        [name, *(_heat(n, n / max(counts.sum(), 1)) for n in counts)]
+        for name, counts in zip(names, findings.plots.confusion, strict=True)
+    ]
+    caption = "Visits, and their share of the row."
+    return Grid("Confusion matrix", ["True ↓, predicted →", *names], rows, caption, "numbers matrix")
+
+
+def _heat(n_visits: int, share: float) -> Cell:
+    return Cell(f"{n_visits:,}", percent(share) if n_visits else "", f"heat{min(4, int(share * 5 + 0.9))}")
 
 
 def _bounds_grid(findings: Findings) -> Grid:
@@ -127,7 +118,7 @@ def _bounds_grid(findings: Findings) -> Grid:
     rows: list[Row] = [
         [
             describe(name).title,
-            *(Cell.of(column[name]) if name in column else "–" for column in columns.values()),
+            *(Cell.of(column[name]) if name in column else UNDEFINED for column in columns.values()),
         ]
         for name in chance
     ]
@@ -135,7 +126,7 @@ def _bounds_grid(findings: Findings) -> Grid:
     return Grid("Bounds under label noise", ["", *columns], rows, caption)
 
 
-def subgroups_grid(title: str, columns: Subgroups) -> Grid:
+def _subgroups_grid(title: str, columns: Subgroups) -> Grid:
     everyone = [figures for levels in columns.values() for figures in levels.values()]
     names = _present(("auc", "mae", "bias", "sensitivity", "specificity"), everyone)
     declines = [name for name in _DECLINES if any(figures[name].value > 0 for figures in everyone)]

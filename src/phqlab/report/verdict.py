@@ -1,5 +1,7 @@
 """The findings in plain sentences."""
 
+from collections.abc import Iterator
+
 from phqlab.core.scale import Scale
 from phqlab.evaluation.catalogue import describe
 from phqlab.evaluation.estimates import Estimate
@@ -51,29 +53,40 @@ def headline(findings: Findings) -> str:
 
 def details(findings: Findings) -> list[str]:
     """What the headline means in points and in people."""
-    figures, sample = findings.main.overall, findings.main.predictions.sample
-    sentences = []
-    if "mae" in figures:
-        sentence = (
-            f"Its estimates miss the {sample.scale.title} score by {number(figures['mae'].value, 1)} points"
+    figures = findings.main.overall
+    sentences = [*_miss(findings), *_at_threshold(findings), *_flagged(figures), *_verdicts(figures)]
+    if findings.other:
+        other = findings.other.overall
+        sentences.append(
+            f"On {findings.other_name} ({people(other.n_speakers)}), without retraining: {_brief(other)}."
         )
+    return sentences
+
+
+def _miss(findings: Findings) -> Iterator[str]:
+    if (mae := findings.main.overall["mae"]).defined:
+        title = findings.scale.title
+        sentence = f"Its estimates miss the {title} score by {number(mae.value, 1)} points on average"
         if (mean := _baseline(findings)) and "mae" in mean:
-            sentences.append(
-                f"{sentence} on average; guessing the mean misses by {number(mean['mae'].value, 1)}."
-            )
-        else:
-            sentences.append(f"{sentence} on average.")
-    if "sensitivity" in figures and "specificity" in figures:
-        sentences.append(
-            f"Calling a prediction of {sample.threshold:g} or more positive, it finds "
-            f"{percent(figures['sensitivity'].value)} of the positive visits and wrongly flags "
-            f"{percent(1 - figures['specificity'].value)} of the negative ones."
+            sentence += f"; guessing the mean misses by {number(mean['mae'].value, 1)}"
+        yield f"{sentence}."
+
+
+def _at_threshold(findings: Findings) -> Iterator[str]:
+    figures, threshold = findings.main.overall, findings.main.predictions.sample.threshold
+    sensitivity, specificity = figures["sensitivity"], figures["specificity"]
+    if sensitivity.defined and specificity.defined:
+        yield (
+            f"Calling a prediction of {threshold:g} or more positive, it finds {percent(sensitivity.value)} "
+            f"of the positive visits and wrongly flags {percent(1 - specificity.value)} of the negative ones."
         )
-    if "eer" in figures and not abs(figures["sensitivity"].value - figures["specificity"].value) < _LOPSIDED:
+    balanced = abs(sensitivity.value - specificity.value) < _LOPSIDED
+    if "eer" in figures and not balanced:
         both = percent(figures["sensitivity_eer"].value)
-        sentences.append(
-            f"A threshold chosen on these data would make sensitivity and specificity both {both}."
-        )
+        yield f"A threshold chosen on these data would make sensitivity and specificity both {both}."
+
+
+def _flagged(figures: Figures) -> Iterator[str]:
     if "ppv" in figures:
         sentence = (
             f"Of the visits that it flags, {percent(figures['ppv'].value)} are positive here, "
@@ -85,19 +98,16 @@ def details(findings: Findings) -> list[str]:
                 f"; {restated.note.split(';')[0]}, that would be {percent(restated.value)} "
                 f"({percent(restated.low)} to {percent(restated.high)})"
             )
-        sentences.append(f"{sentence}.")
-    if "cannot_tell" in figures and "verdict_sensitivity" in figures and "verdict_specificity" in figures:
-        sentences.append(
+        yield f"{sentence}."
+
+
+def _verdicts(figures: Figures) -> Iterator[str]:
+    if all(name in figures for name in ("cannot_tell", "verdict_sensitivity", "verdict_specificity")):
+        yield (
             f"Its verdict is “cannot tell” for {percent(figures['cannot_tell'].value)} of visits. It says "
             f"“unlikely” to {percent(1 - figures['verdict_sensitivity'].value)} of the positive ones, and "
             f"“likely” to {percent(1 - figures['verdict_specificity'].value)} of the negative ones."
         )
-    if findings.other:
-        other = findings.other.overall
-        sentences.append(
-            f"On {findings.other_name} ({people(other.n_speakers)}), without retraining: {_brief(other)}."
-        )
-    return sentences
 
 
 def cautions(findings: Findings) -> list[str]:
@@ -111,9 +121,8 @@ def cautions(findings: Findings) -> list[str]:
     found += [str(problem) for problem in findings.doubts]
     if (mean := _baseline(findings)) and "mae" in mean and not mean.tests["mae"].estimate.low > 0:
         found.append("Its error is not shown to be smaller than that of guessing the mean for everyone.")
-    if (ceiling := findings.bounds[0].of.get("ceiling", {}).get("pearson")) and figures[
-        "pearson"
-    ].low > ceiling.estimate.high:
+    ceiling = findings.bounds[0].of.get("ceiling", {}).get("pearson")
+    if ceiling and figures["pearson"].low > ceiling.estimate.high:
         found.append(
             "It beats what knowing each person's true score would reach. Check for a leak of the labels."
         )

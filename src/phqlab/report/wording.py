@@ -54,3 +54,12 @@ def count(n: int, one: str, many: str = "") -> str:
 
 def people(n: int) -> str:
     return count(n, "person", "people")
+
+
+def visits_of_people(n_visits: int, n_people: int) -> str:
+    return f"{count(n_visits, 'visit')} of {people(n_people)}"
+
+
+def follows_change(r: Estimate) -> str:
+    verb = "follows" if r.low > 0 else "is not shown to follow"
+    return f"Predicted change {verb} true change: r {with_interval(r)}"

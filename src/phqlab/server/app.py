@@ -18,6 +18,7 @@ from phqlab.server.scoring import Desk, scoring_routes
 from phqlab.server.settings import MAX_TEXT_BYTES, Settings
 from phqlab.workflows.serve_scoring import Scorer
 from phqlab.workflows.serve_store import Store
+from phqlab.workflows.tabling import model_id
 
 _ANY_QUESTION = "How have you been feeling over the last two weeks? Please answer in a few full sentences."
 
@@ -26,7 +27,7 @@ def create_app(model: Model, settings: Settings) -> FastAPI:
     """The model's thread is ``app.state.queue.worker``, and what it runs is ``app.state.scorer``."""
     scorer = Scorer(model, 60 * settings.max_minutes, settings.prevalence, settings.device)
     store = Store.at(settings.store) if settings.store else None
-    queue, card = Queue(settings.queue), _card(scorer, settings)
+    queue, card = Queue(settings.queue), _card(model, settings)
     app = FastAPI(
         title="phqlab",
         version=version("phqlab"),
@@ -59,11 +60,10 @@ def create_app(model: Model, settings: Settings) -> FastAPI:
     return app
 
 
-def _card(scorer: Scorer, settings: Settings) -> schemas.Card:
-    model = scorer.model
+def _card(model: Model, settings: Settings) -> schemas.Card:
     return schemas.Card(
         name=model.name,
-        model_id=scorer.model_id,
+        model_id=model_id(model),
         scale=model.scale.name,
         cutoff=model.scale.cutoff,
         question=model.question or _ANY_QUESTION,
@@ -81,9 +81,9 @@ def _card(scorer: Scorer, settings: Settings) -> schemas.Card:
 
 
 async def _explain_error(request: Request, error: PhqlabError) -> Response:
-    return (
-        refusal(422, str(error)) if isinstance(error, InputError) else refusal(503, str(error), RETRY_LATER)
-    )
+    if isinstance(error, InputError):
+        return refusal(422, str(error))
+    return refusal(503, str(error), RETRY_LATER)
 
 
 async def _explain_fields(request: Request, error: RequestValidationError) -> Response:

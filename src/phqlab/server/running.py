@@ -40,7 +40,7 @@ def serve(
         app.state.queue.worker.submit(app.state.scorer.warm_up).result()
         gc.freeze()  # or each full collection walks torch's objects, and stalls every request for 0.3 s
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        on_ready(f"http{'s' * bool(settings.tls_cert)}://{host}:{listener.getsockname()[1]}")
+        on_ready(f"{'https' if settings.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}")
         server.run([listener])
 
 

@@ -65,6 +65,7 @@ class Prediction(BaseModel):
 
 class Scored(Prediction):
     advice: str | None = Field(description="Why there is no estimate, and what to try.")
+    notes: list[str] = Field(description="What was cut out of the answer, or is amiss with it.")
     speakers: list[str] = Field(description="The choices for `participant`, where that is unclear.")
     kept: bool = Field(description="Whether the store has this result.")
     disclaimer: str

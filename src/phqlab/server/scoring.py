@@ -17,9 +17,9 @@ from phqlab.server import schemas
 from phqlab.server.queue import Queue
 from phqlab.server.settings import Settings
 from phqlab.server.uploads import read_form
+from phqlab.workflows.explain import notes_on
 from phqlab.workflows.serve_scoring import Scored, Scorer
 from phqlab.workflows.serve_store import Row, Store
-from phqlab.workflows.track_reading import MODEL_COLUMN
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +34,16 @@ class Desk:
         scored = self.scorer.score(given.audio, given.text, given.participant)
         store = self.store if given.speaker else None
         row: Row = scored.row | {"speaker": given.speaker, "date": given.date and given.date.isoformat()}
-        row[MODEL_COLUMN] = self.scorer.model_id
         if store:
             row["date"] = row["date"] or _usual_date(store.results(given.speaker), given.replaces)
             row["visit"] = str(store.keep(row, given.replaces))
-        advice = ADVICE.get(row["status"])
         result = schemas.Scored(
-            **row, advice=advice, speakers=list(scored.openings), kept=bool(store), disclaimer=DISCLAIMER
+            **row,
+            advice=ADVICE.get(row["status"]),
+            notes=notes_on(scored.observation),
+            speakers=list(scored.openings),
+            kept=bool(store),
+            disclaimer=DISCLAIMER,
         )
         return result, scored
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from phqlab.core.errors import InputError
 from phqlab.evaluation.change_error import check_error
-from phqlab.evaluation.inputs import EvaluationOptions
+from phqlab.evaluation.inputs import check_share
 from phqlab.report.explanation import HELP
 from phqlab.speech.audio import MAX_HOURS
 
@@ -48,7 +48,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         self._check_access()
-        EvaluationOptions(prevalence=self.prevalence)
+        check_share("prevalence", self.prevalence)
         if self.error is not None:
             check_error(self.error)
         if not self.help_text.strip():

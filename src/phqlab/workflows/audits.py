@@ -71,14 +71,9 @@ def _format(observation: Observation) -> dict[str, object]:
 def _interviewers(X: Observations) -> list[Observation]:
     """The visits again, with everyone else's words in place of the participant's."""
     texts = [" ".join(response.others_text for response in o.responses).strip() for o in X]
-    return [
-        replace(
-            o,
-            responses=(
-                Response(
-                    o.responses[0].answer, n_words=np.size(terms["hashes"]), features={Terms.name: terms}
-                ),
-            ),
-        )
-        for o, terms in zip(X, Terms().extract(texts, "cpu"), strict=True)
-    ]
+    again = []
+    for observation, terms in zip(X, Terms().extract(texts, "cpu"), strict=True):
+        answer = observation.responses[0].answer
+        response = Response(answer, n_words=np.size(terms["hashes"]), features={Terms.name: terms})
+        again.append(replace(observation, responses=(response,)))
+    return again

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -16,17 +16,17 @@ from phqlab.files.tables import some
 _HEADINGS = {"error": "Errors", "left out": "Left out", "warning": "Warnings", "note": "Notes"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Check:
     """The result of `check`. `quality` has a row for each recording.
 
     `openings` maps each place with an unclear participant to its speakers' first words.
     """
 
-    corpus: Corpus = field(repr=False)
+    corpus: Corpus
     problems: tuple[Problem, ...]
-    quality: pd.DataFrame = field(repr=False)
-    openings: Mapping[str, Mapping[str, str]] = field(repr=False)
+    quality: pd.DataFrame
+    openings: Mapping[str, Mapping[str, str]]
 
     @property
     def errors(self) -> tuple[Problem, ...]:
@@ -36,6 +36,9 @@ class Check:
     def summary(self) -> str:
         """What was read, and then every problem. It holds nobody's words."""
         return "\n".join([*_contents(self.corpus, self.quality), *_listed(self.problems)])
+
+    def __repr__(self) -> str:
+        return self.summary()
 
 
 def check(

@@ -12,6 +12,7 @@ from phqlab.estimators.catalog import DEFAULT, find_recipe
 from phqlab.extraction.observation import Observation, Status
 from phqlab.workflows import observing
 from phqlab.workflows.keywords import EncoderKeywords, Given, accept, pick
+from phqlab.workflows.problems import tell
 from phqlab.workflows.study import read_study
 
 
@@ -35,6 +36,6 @@ def dataset(
             f"The corpus has {study.scale.title} labels: give the estimator scale='{study.scale.name}'."
         )
     [X], _ = observing.observe_for_training(study.labelled, [estimator], options)
-    observing.tell(observing.problems_in(study.labelled, X))
+    tell(observing.problems_in(study.labelled, X))
     rows = [row for row, observation in enumerate(X) if observation.status == Status.OK]
     return [X[row] for row in rows], np.array([study.labelled.visits[row].score for row in rows], dtype=float)

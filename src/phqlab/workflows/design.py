@@ -45,7 +45,7 @@ class Plan:
 def plan_folds(visits: Sequence[Visit], scale: Scale, design: Design) -> Plan:
     n_visits = Counter(visit.speaker for visit in visits)
     testable = np.array([not design.repeats_in_training or n_visits[v.speaker] == 1 for v in visits])
-    repeats = " People with several visits were only trained on." * design.repeats_in_training
+    repeats = " People with several visits were only trained on." if design.repeats_in_training else ""
     if not testable.any():
         raise InputError("Everyone has several visits, so --repeats-in-training would hold nobody out.")
     if design.uses_split(visits):

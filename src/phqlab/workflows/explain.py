@@ -1,7 +1,7 @@
-"""Estimates with their reasons, for the server's page and for `score --report`."""
+"""Estimates with their reasons, for the server's page, `score --report` and `score --passages`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import astuple, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +9,28 @@ import pandas as pd
 
 from phqlab.core.corpus import Corpus
 from phqlab.core.errors import InputError
-from phqlab.estimators.base import Observations
+from phqlab.estimators.base import Evidence, Observations
 from phqlab.estimators.explanation import branch_shares, unweighed, weigh_passages
 from phqlab.estimators.explanation_speech import timeline_of
 from phqlab.estimators.model import Model
 from phqlab.extraction.observation import Observation, Status
-from phqlab.files.atomic import staged_file
+from phqlab.files.spreadsheet import write_csv
 from phqlab.report.explanation import Explanation, explanations_page
+from phqlab.workflows.outputs import private_file
 
 MAX_EXPLAINED_VISITS = 200
-_OWNER_ONLY = 0o600
 
 
 def outline(model: Model, observation: Observation, row: Mapping[Any, Any]) -> Explanation:
     """The estimate and the words, which take no further work."""
-    return Explanation(row, model.scale, model.guard.min_words, unweighed(observation), (), ())
+    return Explanation(row, model.scale, model.guard.min_words, notes_on(observation), unweighed(observation))
+
+
+def notes_on(observation: Observation) -> list[str]:
+    """What `score` warns of for this visit. An unclear participant has advice of its own."""
+    if observation.status == Status.UNCLEAR_PARTICIPANT:
+        return []
+    return [problem.message for response in observation.responses for problem in response.problems]
 
 
 def explain(model: Model, observation: Observation, row: Mapping[Any, Any], device: str) -> Explanation:
@@ -48,9 +55,21 @@ def check_report(path: Path, corpus: Corpus) -> None:
 
 
 def write_report(path: Path, model: Model, X: Observations, table: pd.DataFrame, device: str) -> None:
-    """It holds people's words, so only its owner may read it."""
     rows = table.to_dict("records")
     explanations = [explain(model, each, row, device) for each, row in zip(X, rows, strict=True)]
-    with staged_file(path) as staged:
-        staged.touch(_OWNER_ONLY)
+    with private_file(path) as staged:
         staged.write_text(explanations_page(explanations), encoding="utf-8")
+
+
+def write_passages(path: Path, model: Model, X: Observations, table: pd.DataFrame) -> None:
+    """The words behind each symptom's rating. Declined visits have no rows."""
+    scored = [each for each, status in zip(X, table["status"], strict=True) if status == Status.OK]
+    rows = [
+        (observation.speaker, observation.visit, *astuple(each))
+        for observation, visit in zip(scored, model.estimator.evidence(scored), strict=True)
+        for each in visit
+        if each.position
+    ]
+    columns = ["speaker", "visit", *(field.name for field in fields(Evidence))]
+    with private_file(path) as staged:
+        write_csv(pd.DataFrame(rows, columns=columns).round(2), staged)

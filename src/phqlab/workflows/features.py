@@ -18,6 +18,7 @@ from phqlab.files.spreadsheet import write_csv
 from phqlab.workflows import observing
 from phqlab.workflows.frames import covarep_table
 from phqlab.workflows.keywords import EncoderKeywords, Given, accept, as_list, pick
+from phqlab.workflows.problems import tell
 
 SETS = ("text", "acoustic", "voice", "covarep")
 
@@ -54,7 +55,7 @@ def features(
             corpus, replace(hearing, extractors=tuple(audio[n] for n in names if n in audio)), resources
         )
         observing.refuse_if_all_unreadable(corpus, X)
-        observing.tell(observing.problems_in(corpus, X))
+        tell(observing.problems_in(corpus, X))
         if "text" in names:
             X = with_text_features(X, [Meaning(observing.text_encoder_from(options, X))], resources)
         columns = {"text": _text, "acoustic": _acoustic, "voice": _voice}

@@ -9,7 +9,7 @@ from phqlab.extraction.resources import Resources, run_all
 from phqlab.extraction.track import CHANNELS
 from phqlab.files.progress import progress
 from phqlab.speech.audio import decode
-from phqlab.workflows import observing
+from phqlab.workflows.problems import refuse, tell
 
 
 def covarep_table(corpus: Corpus, resources: Resources) -> pd.DataFrame:
@@ -26,8 +26,8 @@ def covarep_table(corpus: Corpus, resources: Resources) -> pd.DataFrame:
                 problems.append(Problem("left out", rows[index][2].place, result or "Its worker crashed."))
             advance(1)
     if not tables:
-        observing.refuse(problems)
-    observing.tell([*corpus.problems, *problems])
+        refuse(problems)
+    tell([*corpus.problems, *problems])
     if len(rows) == 1:
         return tables[0]
     keyed = {(rows[i][0].speaker, rows[i][0].visit, rows[i][1]): tables[i] for i in sorted(tables)}

@@ -7,6 +7,8 @@ from typing import Any, TypedDict, TypeVar
 
 import pandas as pd
 
+from phqlab.evaluation.inputs import EvaluationOptions
+
 Given = str | Path | pd.DataFrame
 Record = TypeVar("Record")
 
@@ -41,20 +43,25 @@ class EncoderKeywords(InputKeywords, total=False):
     keep_questionnaire: bool
 
 
-class TrainKeywords(EncoderKeywords, total=False):
-    """Also the fields of `Design` and `EvaluationOptions`."""
+class JudgingKeywords(TypedDict, total=False):
+    """The fields of `EvaluationOptions` that suit any model."""
 
-    folds: int | None
-    seed: int
-    repeats_in_training: bool
-    learning_curve: bool | None
     by: str | Sequence[str]
     resamples: int
+    seed: int
     prevalence: float | None
     retest: Given | None
     reliability: float | None
     natural: Given | None
     width: float
+
+
+class TrainKeywords(EncoderKeywords, JudgingKeywords, total=False):
+    """Also the fields of `Design`."""
+
+    folds: int | None
+    repeats_in_training: bool
+    learning_curve: bool | None
 
 
 def accept(keywords: Mapping[str, object], allowed: Any, command: str) -> None:
@@ -67,6 +74,11 @@ def pick(record: type[Record], keywords: Mapping[str, Any]) -> Record:
     """A dataclass made from those of the keywords that are its fields."""
     names = {field.name for field in fields(record)}  # type: ignore[arg-type]
     return record(**{name: value for name, value in keywords.items() if name in names and value is not None})
+
+
+def judging_from(keywords: Mapping[str, Any]) -> EvaluationOptions:
+    by = keywords.get("by") or ()
+    return pick(EvaluationOptions, {**keywords, "by": (by,) if isinstance(by, str) else tuple(by)})
 
 
 def as_list(inputs: Given | Sequence[Given]) -> list[Given]:

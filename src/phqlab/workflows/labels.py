@@ -10,7 +10,7 @@ import pandas as pd
 
 from phqlab.core.arrays import BoolArray
 from phqlab.core.corpus import Problem
-from phqlab.core.errors import InputError, PhqlabWarning
+from phqlab.core.errors import PhqlabWarning
 from phqlab.corpora import exports
 from phqlab.corpora.attributes import attribute_columns
 from phqlab.corpora.joining import no_questionnaire
@@ -21,8 +21,7 @@ from phqlab.files.atomic import refuse_to_overwrite
 from phqlab.files.sheets import cell_text
 from phqlab.files.spreadsheet import write_csv
 from phqlab.files.tables import Table, read_table
-
-_MAX_ERRORS_SHOWN = 20
+from phqlab.workflows.problems import refuse_errors
 
 
 def labels(
@@ -53,9 +52,7 @@ def labels(
     if scores is None:
         raise no_questionnaire(source)
     result, problems = _forms(source, scores, options)
-    if errors := [str(problem) for problem in problems if problem.severity == "error"]:
-        more = [f"{len(errors) - _MAX_ERRORS_SHOWN:,} more."] if len(errors) > _MAX_ERRORS_SHOWN else []
-        raise InputError("\n".join([*errors[:_MAX_ERRORS_SHOWN], *more]))
+    refuse_errors(problems)
     for problem in problems:
         warnings.warn(str(problem), PhqlabWarning, stacklevel=2)
     result.attrs["scale"] = scores.scale

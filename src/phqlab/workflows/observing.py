@@ -1,12 +1,11 @@
-"""From a corpus to the observations that a model needs, and telling the user what that turned up."""
+"""From a corpus to the observations that a model needs, and the problems that turned up on the way."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from phqlab.core.corpus import Corpus, Problem
-from phqlab.core.errors import InputError, PhqlabWarning, SetupError
+from phqlab.core.errors import SetupError
 from phqlab.extraction.cache import Cache
 from phqlab.extraction.extractors import Acoustic, Meaning
 from phqlab.extraction.hearing import Hearing
@@ -17,12 +16,11 @@ from phqlab.extraction.track import DEFAULT_SPEECH_ENCODER
 from phqlab.files.weights import find_weights, located
 from phqlab.language.conversation import UnclearParticipantError
 from phqlab.workflows.keywords import pick
+from phqlab.workflows.problems import listed, refuse
 
 if TYPE_CHECKING:  # these import scikit-learn, which `transcribe` and `features` can do without
     from phqlab.estimators.base import Estimator
     from phqlab.estimators.model import Inputs, Model
-
-_MAX_WARNINGS = 30
 
 
 def resources_from(keywords: Mapping[str, Any]) -> Resources:
@@ -99,19 +97,8 @@ def refuse_what_was_left_out(corpus: Corpus, observations: Sequence[Observation]
     """For when too little is left to go on."""
     left_out = [problem for problem in problems_in(corpus, observations) if problem.severity == "left out"]
     if openings := openings_in(observations):
-        raise UnclearParticipantError("\n".join(_lines(left_out)), next(iter(openings.values())))
+        raise UnclearParticipantError(listed(left_out), next(iter(openings.values())))
     refuse(left_out)
-
-
-def refuse(problems: Iterable[Problem]) -> None:
-    """Raise one error that lists these problems, if there are any."""
-    if lines := _lines(list(problems)):
-        raise InputError("\n".join(lines))
-
-
-def tell(problems: Iterable[Problem]) -> None:
-    for line in _lines(list(dict.fromkeys(problems))):
-        warnings.warn(line, PhqlabWarning, stacklevel=3)
 
 
 def openings_in(observations: Sequence[Observation]) -> dict[str, dict[str, str]]:
@@ -128,19 +115,7 @@ def _observe_twice(corpus: Corpus, hearing: Hearing, resources: Resources) -> li
     ]
     if strays:
         few = replace(corpus, visits=tuple(corpus.visits[row] for row in strays))
-        for row, again in zip(
-            strays, observe(few, replace(hearing, languages=languages), resources), strict=True
-        ):
-            X[row] = again
+        again = observe(few, replace(hearing, languages=languages), resources)
+        for row, observation in zip(strays, again, strict=True):
+            X[row] = observation
     return X
-
-
-def _lines(problems: Sequence[Problem]) -> list[str]:
-    """Files that were left out are all named; of the rest, only the first few."""
-    left_out = [problem for problem in problems if problem.severity == "left out"]
-    others = [problem for problem in problems if problem.severity != "left out"]
-    lines = [
-        p.message if p.message.startswith(p.place) else str(p) for p in left_out + others[:_MAX_WARNINGS]
-    ]
-    more = len(others) - _MAX_WARNINGS
-    return lines + [f"and {more:,} more, which `phqlab check` lists."] * (more > 0)

@@ -48,7 +48,7 @@ class Evaluation:
             shown = with_interval(figures[name], 3) if name in figures else figures[name].note
             lines.append(f"  {describe(name).title:<12} {shown}")
         cautions = [f"Caution: {caution}" for caution in verdict.cautions(self.findings)]
-        return "\n".join([*lines, *[""] * bool(cautions), *cautions])
+        return "\n".join([*lines, "", *cautions] if cautions else lines)
 
     def __repr__(self) -> str:
         return self.summary()

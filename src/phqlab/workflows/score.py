@@ -1,7 +1,6 @@
 """`phqlab score`: an estimate for each visit, or the reason why there is none."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, fields
 from pathlib import Path
 from typing import Unpack
 
@@ -11,17 +10,17 @@ import pandas as pd
 from phqlab.core.corpus import Corpus
 from phqlab.core.errors import InputError
 from phqlab.corpora.read import ReadOptions, read_inputs
-from phqlab.estimators.base import Estimator, Evidence, Observations
+from phqlab.estimators.base import Estimator, Observations
 from phqlab.estimators.model import Model
 from phqlab.estimators.saving import load_model
-from phqlab.evaluation.inputs import EvaluationOptions
-from phqlab.extraction.observation import Status
-from phqlab.files.atomic import refuse_to_overwrite, staged_file
+from phqlab.evaluation.inputs import check_share
+from phqlab.files.atomic import refuse_to_overwrite
 from phqlab.files.spreadsheet import write_csv
 from phqlab.workflows import observing
-from phqlab.workflows.explain import check_report, write_report
+from phqlab.workflows.explain import check_report, write_passages, write_report
 from phqlab.workflows.keywords import Given, InputKeywords, accept, as_list, pick
-from phqlab.workflows.tabling import predictions_table
+from phqlab.workflows.problems import tell
+from phqlab.workflows.tabling import model_id, predictions_table
 from phqlab.workflows.untrained import names_a_recipe, untrained_model
 
 
@@ -47,14 +46,9 @@ def score(
     for the words behind each of its ratings.
     """
     accept(options, InputKeywords, "score")
-    EvaluationOptions(prevalence=prevalence)
+    check_share("prevalence", prevalence)
     reading, resources = pick(ReadOptions, options), observing.resources_from(options)
-    if out is not None:
-        refuse_to_overwrite(Path(out), *as_list(inputs), reading.labels)
-    if passages is not None:
-        refuse_to_overwrite(Path(passages), *as_list(inputs), reading.labels)
-        if out is not None and Path(passages).resolve() == Path(out).resolve():
-            raise InputError("--passages and --out name the same file. Give each its own.")
+    _check_outputs([out, report, passages], [*as_list(inputs), reading.labels])
     saved = None if names_a_recipe(model) else _saved_model(model, reading.cutoff, params, passages)
     corpus = read_inputs(as_list(inputs), reading)
     if report is not None:
@@ -67,14 +61,14 @@ def score(
     else:
         model, X = untrained_model(str(model), corpus, params or {}, options)
     observing.refuse_if_all_unreadable(corpus, X)
-    observing.tell(observing.problems_in(corpus, X))
+    tell(observing.problems_in(corpus, X))
     table = score_observations(model, corpus, X, prevalence)
     if out is not None:
         write_csv(table, Path(out))
     if report is not None:
         write_report(Path(report), model, X, table, resources.device)
     if passages is not None:
-        _write_passages(Path(passages), model, X, table)
+        write_passages(Path(passages), model, X, table)
     table.attrs["openings"] = observing.openings_in(X)
     return table
 
@@ -91,8 +85,16 @@ def score_observations(
         ", ".join(scale.bands_between(low, high)) if scale.bands and not np.isnan(low) else None
         for low, high in zip(assessed["low"], assessed["high"], strict=True)
     ]
-    table = predictions_table(corpus.visits, assessed, scale)
+    table = predictions_table(corpus.visits, assessed, scale).assign(model_id=model_id(model))
     return table if corpus.scale and corpus.scale.name == scale.name else table.assign(truth=np.nan)
+
+
+def _check_outputs(outputs: Sequence[str | Path | None], inputs: Sequence[object]) -> None:
+    paths = [Path(output) for output in outputs if output is not None]
+    for path in paths:
+        refuse_to_overwrite(path, *inputs)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Two of --out, --report and --passages name the same file. Give each its own.")
 
 
 def _saved_model(
@@ -106,18 +108,3 @@ def _saved_model(
     if passages and type(model.estimator).evidence is Estimator.evidence:
         raise InputError(f"--passages needs a model that rates symptoms, which {model.name} does not.")
     return model
-
-
-def _write_passages(path: Path, model: Model, X: Observations, table: pd.DataFrame) -> None:
-    """It holds people's words, so only its owner may read it. Declined visits have no rows."""
-    scored = [each for each, status in zip(X, table["status"], strict=True) if status == Status.OK]
-    rows = [
-        (observation.speaker, observation.visit, *astuple(each))
-        for observation, visit in zip(scored, model.estimator.evidence(scored), strict=True)
-        for each in visit
-        if each.position
-    ]
-    columns = ["speaker", "visit", *(field.name for field in fields(Evidence))]
-    with staged_file(path) as staged:
-        write_csv(pd.DataFrame(rows, columns=columns).round(2), staged)
-        staged.chmod(0o600)

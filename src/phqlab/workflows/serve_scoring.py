@@ -1,7 +1,6 @@
 """One answer that arrives in memory, scored as `phqlab score` scores a file, and leaving nothing on disk."""
 
-import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from phqlab.estimators.model import Model
 from phqlab.extraction.cache import Cache
 from phqlab.extraction.observation import Observation, Status
 from phqlab.extraction.resources import Resources
-from phqlab.files.digest import text_digest
 from phqlab.report.explanation import Explanation
 from phqlab.workflows.demo import RECORDING
 from phqlab.workflows.explain import explain, outline
@@ -45,12 +43,6 @@ class Scorer:
             )
         self.model.estimator.on(self.device)
 
-    @property
-    def model_id(self) -> str:
-        """Differs between any two fits, since it is made from their errors on held-out people."""
-        calibrations = {pattern: asdict(each) for pattern, each in self.model.calibrations.items()}
-        return "m" + text_digest(self.model.name, self.model.scale.name, json.dumps(calibrations))[:12]
-
     def score(self, audio: bytes = b"", text: bytes = b"", participant: str | None = None) -> Scored:
         """`text` is read as a .txt file is. Beside `audio` it is the recording's transcript."""
         recording = Source(Path("The recording"), content=audio) if audio else None
@@ -59,14 +51,14 @@ class Scorer:
         if text:
             answer = with_transcript(answer, Source(Path("answer.txt"), content=text), problems)
         corpus = Corpus(answer.place, (Visit("", ONLY_VISIT, (answer,)),))
-        X = observe_for(self.model, corpus, Resources(Cache(None), self.device), max_s=self.max_s)
-        (response,) = X[0].responses
-        if response.failure == Status.UNREADABLE:
-            problems += response.problems
-        if unreadable := [problem.message for problem in problems if problem.severity == "left out"]:
+        (heard,) = observe_for(self.model, corpus, Resources(Cache(None), self.device), max_s=self.max_s)
+        (response,) = heard.responses
+        grave = [*problems, *response.problems] if response.failure == Status.UNREADABLE else problems
+        if unreadable := [problem.message for problem in grave if problem.severity == "left out"]:
             raise InputError(" ".join(unreadable))
-        (row,) = plain_rows(score_observations(self.model, corpus, X, self.prevalence))
-        return Scored(row, X[0], dict(response.openings))
+        observation = replace(heard, responses=(replace(response, problems=(*problems, *response.problems)),))
+        (row,) = plain_rows(score_observations(self.model, corpus, [observation], self.prevalence))
+        return Scored(row, observation, dict(response.openings))
 
     def outline(self, scored: Scored) -> Explanation:
         return outline(self.model, scored.observation, scored.row)

@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 
 from phqlab.core.errors import InputError, SetupError
+from phqlab.workflows.outputs import OWNER_ONLY
 
 SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"PHQL")
-_OWNER_ONLY = 0o600
 _WAIT_S = 20
 _SCHEMA = """CREATE TABLE results (
     speaker TEXT NOT NULL COLLATE NOCASE,
@@ -35,6 +35,8 @@ def plain_rows(table: pd.DataFrame) -> list[Row]:
 
 
 def is_sqlite(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
 
@@ -51,7 +53,7 @@ class Store:
         store = cls(Path(path).expanduser())
         if not store.path.exists():
             store.path.parent.mkdir(parents=True, exist_ok=True)
-            store.path.touch(_OWNER_ONLY)
+            store.path.touch(OWNER_ONLY)
         if not store.path.is_file() or (store.path.stat().st_size and not is_sqlite(store.path)):
             raise store._foreign()
         with store._connection(settings=()) as db:
@@ -60,7 +62,7 @@ class Store:
                 db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
             ]
             if found == [0, 0] and not db.execute("SELECT 1 FROM sqlite_master").fetchall():
-                store.path.chmod(_OWNER_ONLY)
+                store.path.chmod(OWNER_ONLY)
                 db.execute(_SCHEMA)
                 db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")

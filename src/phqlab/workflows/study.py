@@ -9,7 +9,7 @@ from phqlab.corpora.read import ReadOptions, read_corpus, read_inputs
 from phqlab.extraction.inspection_duplicates import duplicate_recordings
 from phqlab.files.tables import some
 from phqlab.workflows.keywords import Given
-from phqlab.workflows.observing import refuse
+from phqlab.workflows.problems import refuse_errors
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +36,12 @@ def read_study(
         held = {visit.speaker for visit in other.visits} if other else set()
         extra = replace(extra, visits=tuple(visit for visit in extra.visits if visit.speaker not in held))
     visits = tuple(visit for part in (main, other, extra) if part for visit in part.visits)
-    refuse(p for p in duplicate_recordings(replace(main, visits=visits)) if p.severity == "error")
+    refuse_errors(duplicate_recordings(replace(main, visits=visits)))
     return Study(main.scale, main, other, extra)
 
 
 def _labelled(corpus: Corpus) -> Corpus:
-    refuse(problem for problem in corpus.problems if problem.severity == "error")
+    refuse_errors(corpus.problems)
     visits = tuple(visit for visit in corpus.visits if visit.score is not None)
     if corpus.scale is None or not visits:
         raise InputError(

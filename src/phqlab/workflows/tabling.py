@@ -1,21 +1,35 @@
 """The table of predictions that `train` and `score` write."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
 from phqlab.core.corpus import Visit
 from phqlab.core.scale import Scale
+from phqlab.estimators.model import Model
+from phqlab.files.digest import text_digest
 
 _LEADING = ["speaker", "visit", "truth", "predicted", "probability", "low", "high", "status", "scale", "date"]
 _OURS = {
     *_LEADING,
     *("verdict", "bands", "prevalence", "probability_general", "cutoff", "calibration"),
-    *("would_decline", "training_mean", "fold", "split"),
+    *("would_decline", "training_mean", "fold", "split", "model_id"),
 }
 _OUR_PREFIXES = ("branch_", "rating_", "passage_")
 _DECIMALS = 6
+
+
+def model_id(model: Model) -> str:
+    """Differs between any two fits, since it is made from their errors on held-out people.
+
+    Stores hold it, so a saved model's must never change. A model without labels goes by its parameters.
+    """
+    calibrations = {pattern: asdict(each) for pattern, each in model.calibrations.items()}
+    own = json.dumps(calibrations or model.estimator.get_params(deep=False), default=str)
+    return "m" + text_digest(model.name, model.scale.name, own)[:12]
 
 
 def attributes_of(visits: Sequence[Visit]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -10,15 +11,17 @@ from phqlab.core.errors import InputError
 from phqlab.evaluation.change import Change, Result, day_name, find_change
 from phqlab.evaluation.change_error import estimate_error
 from phqlab.evaluation.predictions import read_predictions
-from phqlab.evaluation.repeats import ChangeAgreement, change_agreement
-from phqlab.evaluation.resampling import Resampler
-from phqlab.files.atomic import refuse_to_overwrite, staged_folder
+from phqlab.files.atomic import staged_folder
 from phqlab.files.spreadsheet import write_csv
 from phqlab.files.tables import Table, read_table
-from phqlab.report.course import Followed, courses_page, details, headline
-from phqlab.workflows.evaluate import warn_of
+from phqlab.report.course import Followed, courses_page, courses_snippet, details, headline
+from phqlab.workflows.outputs import protect_inputs
+from phqlab.workflows.problems import warn_of
 from phqlab.workflows.serve_store import Store, is_sqlite
 from phqlab.workflows.track_reading import Visits, read_visits
+
+if TYPE_CHECKING:
+    from phqlab.evaluation.repeats import ChangeAgreement
 
 RESULT_FILES = ("changes.csv", "report.html")
 _COLUMNS = (
@@ -40,6 +43,9 @@ class Tracking:
 
     def __repr__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        return courses_snippet(self.followed)
 
 
 def track(
@@ -63,8 +69,7 @@ def track(
     >>> track(table, scale="phq9", error=2).changes[["result", "smallest_detectable"]].values.tolist()
     [['reliably worse', 5.544]]
     """
-    for name in RESULT_FILES if out is not None else ():
-        refuse_to_overwrite(Path(str(out), name), predictions)
+    protect_inputs(out, RESULT_FILES, predictions)
     tracking = follow(read_visits(_table(predictions), scale, dict(columns or {}), date_order), error)
     warn_of(tracking.followed.problems)
     if out is not None:
@@ -85,9 +90,7 @@ def follow(visits: Visits, error_sd: float | None) -> Tracking:
 
 
 def _table(predictions: str | Path | pd.DataFrame) -> Table:
-    if isinstance(predictions, pd.DataFrame) or not (
-        Path(predictions).is_file() and is_sqlite(Path(predictions))
-    ):
+    if isinstance(predictions, pd.DataFrame) or not is_sqlite(Path(predictions)):
         return read_table(predictions)
     if not (rows := Store.at(predictions).results()):
         raise InputError(f"{predictions} holds no results yet.")
@@ -117,10 +120,13 @@ def _row(change: Change) -> dict[str, object]:
     return row
 
 
-def _agreement(visits: Visits) -> ChangeAgreement | None:
+def _agreement(visits: Visits) -> "ChangeAgreement | None":
     labelled = visits.rows.dropna(subset=["truth", "predicted"])
     if labelled["speaker"].is_unique:
         return None
+    from phqlab.evaluation.repeats import change_agreement  # these two import numba
+    from phqlab.evaluation.resampling import Resampler
+
     table = labelled[["speaker", "truth", "predicted"]].assign(date=labelled["day"].map(day_name))
     predictions = read_predictions(read_table(table), visits.scale)
     return change_agreement(predictions, Resampler(predictions.pool, _RESAMPLES, seed=0))

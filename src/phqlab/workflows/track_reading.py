@@ -13,9 +13,10 @@ from phqlab.corpora.options import ReadOptions
 from phqlab.evaluation.change import Course
 from phqlab.evaluation.columns import check_roles, no_column, prediction_column, read_status
 from phqlab.evaluation.scores import find_scale, read_scores, score_names
+from phqlab.files.numbers import is_missing
 from phqlab.files.tables import Table
+from phqlab.workflows.problems import refuse_errors
 
-MODEL_COLUMN = "model_id"
 _WHOSE_AND_WHEN = ("speaker", "date")
 _NUMBERS = ("predicted", "truth", "low", "high")  # in the order of a course's fields
 
@@ -39,7 +40,7 @@ def read_visits(
 ) -> Visits:
     """A person's rows of one day become one visit, since their errors are hardly independent."""
     check_roles(columns, (*_WHOSE_AND_WHEN, *_NUMBERS, "status"))
-    table, problems = _of_one_model(table)
+    table, problems = _of_one_model(table, columns)
     found = find_scale(table, scale, None)
     occasions = _occasions(table, columns, date_order)
     rows = _numbers(table, found, columns, problems)
@@ -58,20 +59,23 @@ def read_visits(
     return Visits(daily, found, tuple(problems))
 
 
-def _of_one_model(table: Table) -> tuple[Table, list[Problem]]:
+def _of_one_model(table: Table, chosen: dict[str, str]) -> tuple[Table, list[Problem]]:
     """A step from one model's estimates to another's would pass for a change in the person."""
-    column = table.find(MODEL_COLUMN)
-    if column is None or (same := (table.cells[column] == table.cells[column].iloc[-1]).to_numpy()).all():
+    column, predicted = table.find("model_id"), table.find_role("predicted", chosen)
+    if column is None or predicted is None or (unnamed := is_missing(table.cells[column])).all():
         return table, []
-    message = "scored by another model than the last row was, so it cannot be compared."
-    return table.where(same), [Problem("left out", table.place_of(~same), message)]
+    last = table.cells[column][~unnamed].iloc[-1]
+    questionnaire_only = unnamed & is_missing(table.cells[predicted])
+    if (kept := (table.cells[column] == last).to_numpy() | questionnaire_only).all():
+        return table, []
+    message = "scored by another model than the last rows were. To compare them, score them with that one."
+    return table.where(kept), [Problem("left out", table.place_of(~kept), message)]
 
 
 def _occasions(table: Table, columns: dict[str, str], date_order: str | None) -> Occasions:
     chosen = {role: name for role, name in columns.items() if role in _WHOSE_AND_WHEN}
     occasions = read_occasions(table, ReadOptions(columns=chosen, date_order=date_order))
-    if errors := [str(problem) for problem in occasions.problems if problem.severity == "error"]:
-        raise InputError("\n".join(errors))
+    refuse_errors(occasions.problems)
     if not any(occasions.dates):
         raise InputError(
             f"{table.name} has no dates. Add a column named date, or name yours with --column date=NAME."

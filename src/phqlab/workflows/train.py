@@ -2,55 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
 from typing import Unpack
 
 import numpy as np
-import pandas as pd
 
 from phqlab.core.corpus import Corpus
 from phqlab.core.errors import InputError
 from phqlab.corpora.read import ReadOptions, read_corpus
-from phqlab.estimators.base import MIN_PEOPLE, Estimator
+from phqlab.estimators.base import Estimator
 from phqlab.estimators.catalog import DEFAULT, find_recipe
-from phqlab.estimators.model import Model
 from phqlab.estimators.saving import MANIFEST
 from phqlab.evaluation.grouping import chosen_groups
-from phqlab.evaluation.inputs import EvaluationOptions, TrainingRun
+from phqlab.evaluation.inputs import EvaluationOptions
 from phqlab.evaluation.natural import natural_distribution
 from phqlab.evaluation.noise import read_pairs
-from phqlab.extraction.resources import Resources
-from phqlab.files.atomic import refuse_to_overwrite, staged_folder
+from phqlab.files.atomic import staged_folder
 from phqlab.files.tables import read_table
 from phqlab.workflows import observing
-from phqlab.workflows.audits import audit_shortcuts, source_problems
-from phqlab.workflows.card import model_card
-from phqlab.workflows.compare import Comparison, compare
-from phqlab.workflows.design import Design, Plan, plan_folds
-from phqlab.workflows.evaluate import column_names
-from phqlab.workflows.keywords import Given, TrainKeywords, accept, pick
-from phqlab.workflows.results import RESULT_FILES, judge
+from phqlab.workflows.compare import COMPARISON_FILES, Comparison, compare
+from phqlab.workflows.design import Design, plan_folds
+from phqlab.workflows.keywords import Given, TrainKeywords, accept, judging_from, pick
+from phqlab.workflows.outputs import protect_inputs
+from phqlab.workflows.problems import refuse_errors, tell
+from phqlab.workflows.results import RESULT_FILES
 from phqlab.workflows.score import score_observations
 from phqlab.workflows.study import Study, read_study
-from phqlab.workflows.tabling import attributes_of, identities_of, predictions_table
+from phqlab.workflows.tabling import attributes_of, identities_of
+from phqlab.workflows.train_run import Setting, run_trial
 from phqlab.workflows.trained import PREDICTIONS, TEST_PREDICTIONS, Run, Training
 from phqlab.workflows.untrained import untrained_model
-from phqlab.workflows.validation import Trial, count_people, cross_validate, learning_curve
-
-
-@dataclass(frozen=True, slots=True)
-class _Setting:
-    """What all the models of one run share."""
-
-    study: Study
-    design: Design
-    plan: Plan
-    judging: EvaluationOptions
-    resources: Resources
-    question: str
-    data_note: str
+from phqlab.workflows.validation import Trial
 
 
 def train(
@@ -79,25 +62,25 @@ def train(
     """
     accept(options, TrainKeywords, "train")
     design, resources = pick(Design, options), observing.resources_from(options)
-    judging = pick(EvaluationOptions, {**options, "by": column_names(options.get("by") or ())})
+    judging = judging_from(options)
     names = list(dict.fromkeys(map(str.strip, model.split(",") if isinstance(model, str) else model)))
-    if len(names) == 1 and test is unlabelled is None and find_recipe(names[0]).build().works_without_labels:
+    plain_run = len(names) == 1 and test is None and unlabelled is None
+    if plain_run and find_recipe(names[0]).build().works_without_labels:
         read = read_corpus(corpus, pick(ReadOptions, options))
         if all(visit.score is None for visit in read.visits):
             return _without_labels(names[0], read, corpus, out, params or {}, options)
     study = read_study(corpus, pick(ReadOptions, options), test=test, unlabelled=unlabelled)
-    estimators = _estimators(
-        names, study, {**(params or {}), **({"task": task} if task else {})}, design.seed
-    )
+    params = {**(params or {}), "task": task} if task else params or {}
+    estimators = _estimators(names, study, params, design.seed)
     plan = plan_folds(study.labelled.visits, study.scale, design)
     _check_judging(judging, study)
-    setting = _Setting(study, design, plan, judging, resources, question, data_note)
+    setting = Setting(study, design, plan, judging, resources, question, data_note)
     with ExitStack() as stack:
         if out is not None:
             _check_out(Path(out), names, corpus, test, options.get("labels"), judging.retest, judging.natural)
             stage = stack.enter_context(staged_folder(Path(out), replacing=[TEST_PREDICTIONS]))
         observed, inputs = observing.observe_for_training(study.labelled, estimators, options)
-        observing.tell(observing.problems_in(study.labelled, observed[0]))
+        tell(observing.problems_in(study.labelled, observed[0]))
         y = np.array([visit.score for visit in study.labelled.visits], dtype=float)
         runs = {}
         for name, estimator, X in zip(names, estimators, observed, strict=True):
@@ -105,7 +88,7 @@ def train(
             if study.unlabelled and estimator.learns_from_unlabelled:
                 extra = observing.observe_like(estimator, inputs, study.unlabelled, resources)
                 trial = replace(trial, unlabelled=extra)
-            runs[name] = _run(trial, setting)
+            runs[name] = run_trial(trial, setting)
         training = Training(runs, _compared(runs, judging), observing.openings_in(observed[0]))
         if out is not None:
             for name, run in runs.items():
@@ -123,11 +106,11 @@ def _without_labels(
     params: Mapping[str, object],
     options: TrainKeywords,
 ) -> Training:
-    observing.refuse(problem for problem in corpus.problems if problem.severity == "error")
+    refuse_errors(corpus.problems)
     if out is not None:
         _check_out(Path(out), [name], given, options.get("labels"))
     model, X = untrained_model(name, corpus, params, options)
-    observing.tell(observing.problems_in(corpus, X))
+    tell(observing.problems_in(corpus, X))
     run = Run(model, score_observations(model, corpus, X, None), None, 0.0)
     if out is not None:
         with staged_folder(Path(out), replacing=[*RESULT_FILES, TEST_PREDICTIONS]) as stage:
@@ -162,8 +145,7 @@ def _check_judging(judging: EvaluationOptions, study: Study) -> None:
 
 
 def _check_out(out: Path, names: Sequence[str], *inputs: object) -> None:
-    for name in (*RESULT_FILES, PREDICTIONS, TEST_PREDICTIONS):
-        refuse_to_overwrite(out / name, *inputs)
+    protect_inputs(out, (*RESULT_FILES, *COMPARISON_FILES, PREDICTIONS, TEST_PREDICTIONS), *inputs)
     for folder in ["model"] if len(names) == 1 else names:
         ours = out / folder if len(names) == 1 else out / folder / "model"
         if (out / folder).exists() and not (ours / MANIFEST).exists():
@@ -172,65 +154,15 @@ def _check_out(out: Path, names: Sequence[str], *inputs: object) -> None:
             )
 
 
-def _run(trial: Trial, setting: _Setting) -> Run:
-    study, plan, visits = setting.study, setting.plan, setting.study.labelled.visits
-    if count_people(trial.visits(trial.usable(np.arange(len(visits))))) <= MIN_PEOPLE:
-        observing.refuse_what_was_left_out(study.labelled, trial.X)
-    started_s = perf_counter()
-    model, assessed = cross_validate(trial, plan, setting.judging.prevalence, setting.resources)
-    training_s = perf_counter() - started_s
-    rows = assessed.index.to_numpy()
-    del assessed["probability_general"]
-    assessed["split"] = [visits[row].split if plan.from_split else None for row in rows]
-    predictions = predictions_table([visits[row] for row in rows], assessed, study.scale)
-
-    learned = trial.visits(trial.usable(plan.folds[0][0] if plan.from_split else np.arange(len(visits))))
-    model = replace(model, question=setting.question or _shared_prompt(study))
-    model = replace(model, card=model_card(model, learned, plan.sentence, setting.data_note))
-    curve = {}
-    if trial.estimator.is_quick if setting.design.learning_curve is None else setting.design.learning_curve:
-        curve = {
-            n: values[rows] for n, values in learning_curve(trial, plan.folds, setting.design.seed).items()
-        }
-        n_people = np.mean([count_people(trial.visits(trial.usable(train))) for train, _ in plan.folds])
-        curve[round(n_people)] = predictions["predicted"].to_numpy()
-    other = _other_predictions(model, setting)
-    attributes = attributes_of(visits)
-    observing.tell(sources := source_problems(trial.X, trial.y, study.labelled.name))
-    facts = TrainingRun(
-        model_card=model.card,
-        design=f"{setting.data_note} {plan.sentence}".strip(),
-        attributes=tuple(attributes.columns),
-        problems=(*observing.problems_in(study.labelled, trial.X), *sources),
-        labelled=identities_of(visits).join(attributes),
-        shortcuts={
-            name: found[rows] for name, found in audit_shortcuts(trial, attributes, plan.folds).items()
-        },
-        learning_curve=curve,
-        other=other,
-        other_name=Path(study.test.name).name if study.test else "",
-    )
-    evaluation = judge(predictions, study.scale, options=setting.judging, run=facts)
-    model = replace(model, card={**model.card, "Performance": evaluation.verdict})
-    return Run(model, predictions, evaluation, training_s, other)
-
-
-def _other_predictions(model: Model, setting: _Setting) -> pd.DataFrame | None:
-    if (corpus := setting.study.test) is None:
-        return None
-    X = observing.observe_for(model, corpus, setting.resources)
-    observing.tell(observing.problems_in(corpus, X))
-    return predictions_table(corpus.visits, model.assess(X, setting.judging.prevalence), model.scale)
-
-
-def _shared_prompt(study: Study) -> str:
-    """The question, if everyone answered the same one and it is written out."""
-    prompts = {answer.prompt or "" for visit in study.labelled.visits for answer in visit.answers}
-    return prompts.pop() if len(prompts) == 1 and min(prompts).endswith(("?", "？")) else ""
-
-
 def _compared(runs: Mapping[str, Run], judging: EvaluationOptions) -> Comparison | None:
     if len(runs) < 2:
         return None
     tables = {name: run.predictions for name, run in runs.items()}
-    return compare(tables, by=judging.by, resamples=judging.resamples, seed=judging.seed)
+    return compare(
+        tables,
+        by=judging.by,
+        resamples=judging.resamples,
+        seed=judging.seed,
+        prevalence=judging.prevalence,
+        natural=judging.natural,
+    )

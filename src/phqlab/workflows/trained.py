@@ -51,16 +51,20 @@ class Training:
     openings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
+    def _first(self) -> Run:
+        return next(iter(self.runs.values()))
+
+    @property
     def model(self) -> Model:
-        return next(iter(self.runs.values())).model
+        return self._first.model
 
     @property
     def predictions(self) -> pd.DataFrame:
-        return next(iter(self.runs.values())).predictions
+        return self._first.predictions
 
     @property
     def metrics(self) -> pd.DataFrame:
-        evaluation = next(iter(self.runs.values())).evaluation
+        evaluation = self._first.evaluation
         return evaluation.metrics if evaluation else pd.DataFrame()
 
     def summary(self) -> str:
@@ -75,5 +79,5 @@ class Training:
         return self.summary()
 
     def _repr_html_(self) -> str | None:
-        shown = self.comparison or next(iter(self.runs.values())).evaluation
+        shown = self.comparison or self._first.evaluation
         return shown._repr_html_() if shown else None

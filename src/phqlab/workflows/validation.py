@@ -40,6 +40,9 @@ class Trial:
     def visits(self, rows: IntArray) -> list[Observation]:
         return [self.X[row] for row in rows]
 
+    def usable_visits(self, rows: IntArray | None = None) -> list[Observation]:
+        return self.visits(self.usable(np.arange(len(self.X)) if rows is None else rows))
+
 
 def cross_validate(
     trial: Trial, plan: Plan, prevalence: float | None, resources: Resources
@@ -54,10 +57,11 @@ def cross_validate(
         for index, result in run_all(partial(_fit_fold, trial, prevalence, plan.from_split), jobs, where):
             if result is None:
                 raise PhqlabError(f"A worker crashed while training {trial.name}. Give it more memory.")
-            if result[0]:
-                model = result[0]
+            fitted, table = result
+            if fitted:
+                model = fitted
             if index < len(plan.folds):
-                tables[index] = result[1].assign(fold=None if plan.from_split else index + 1)
+                tables[index] = table.assign(fold=None if plan.from_split else index + 1)
             advance(1)
     return model, pd.concat(tables[index] for index in sorted(tables)).sort_index()
 
@@ -68,7 +72,7 @@ def learning_curve(trial: Trial, folds: Sequence[Fold], seed: int) -> dict[int, 
     with progress("Learning curve", sum(_CURVE_SHARES), "parts") as advance:
         for share in _CURVE_SHARES:
             smaller = [(_part_of(trial, trial.usable(train), share, seed), test) for train, test in folds]
-            n_people = round(np.mean([count_people(trial.visits(train)) for train, _ in smaller]))
+            n_people = people_trained_on(trial, smaller)
             if n_people >= _MIN_CURVE_PEOPLE and (predicted := held_out(trial, smaller)) is not None:
                 curve[n_people] = predicted
             advance(share)
@@ -85,6 +89,11 @@ def held_out(trial: Trial, folds: Sequence[Fold]) -> FloatArray | None:
             return None
         predicted[test] = fitted.predict(trial.visits(test))
     return predicted
+
+
+def people_trained_on(trial: Trial, folds: Sequence[Fold]) -> int:
+    """In the average fold."""
+    return round(np.mean([count_people(trial.usable_visits(train)) for train, _ in folds]))
 
 
 def count_people(observations: Observations) -> int:
