@@ -31,6 +31,7 @@ def test_other_numbers_get_quartiles_and_few_codes_stay():
 
 def test_spellings_merge_and_blanks_are_a_group_but_none_is_an_answer():
     assert sizes("drug", ["SSRI", "ssri ", "none", "", "NA", None]) == {"none": 1, "SSRI": 2, "(blank)": 3}
+    assert sizes("site", ["north.", "North", "north", "north", "East"]) == {"East": 1, "north": 4}
 
 
 @given(

@@ -56,6 +56,7 @@ def test_evaluating_loads_no_heavy_library():
         ({"predicted": ["5"] * 19 + ["high"]}, {}, "row 20: predicted is not a clear number"),
         ({"predicted": 1e200}, {}, "past the limit"),
         ({"speaker": ["a"] * 19 + [""]}, {}, "row 20: speaker is empty"),
+        ({"speaker": ["a"] * 19 + ["NA"]}, {}, "row 20: speaker is empty"),
         ({"probability": 55}, {}, "from 0 to 1"),
         ({"low": 30}, {}, "low is above high"),
         ({"status": "no speech"}, {}, "no row with"),
@@ -264,3 +265,19 @@ def test_a_chosen_cutoff_settles_mixed_ones_and_sets_aside_what_was_made_for_ano
 def test_an_infinite_threshold_is_refused():
     with pytest.raises(InputError, match="--threshold"):
         evaluate(simulate(20), threshold=np.inf)
+
+
+def test_ids_that_differ_in_case_are_one_person():
+    ids = [f"{letter}{n}" for letter in "pP" for n in range(10)]
+    table = pd.DataFrame({"speaker": ids, "truth": range(20), "predicted": range(1, 21)})
+    assert phqlab.evaluate(table, scale="phq9", resamples=100).metrics["n_speakers"][0] == 10
+    with pytest.warns(phqlab.PhqlabWarning, match="10 people in test are also in train"):
+        phqlab.evaluate(table.assign(split=["train"] * 10 + ["test"] * 10), scale="phq9", resamples=100)
+
+
+def test_a_tilde_in_out_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame({"speaker": range(20), "truth": range(20), "predicted": range(1, 21)})
+    phqlab.evaluate(table, "~/results", scale="phq9", resamples=100)
+    assert [path.name for path in tmp_path.iterdir()] == ["results"]

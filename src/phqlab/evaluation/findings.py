@@ -1,6 +1,6 @@
 """The whole evaluation of one model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from phqlab.core.corpus import Problem
@@ -21,6 +21,7 @@ from phqlab.evaluation.resampling import Resampler
 from phqlab.evaluation.rivals import against_model, aligned, rival_samples
 from phqlab.evaluation.sample import Sample
 from phqlab.evaluation.subgroups import Subgroups, subgroups
+from phqlab.files.columns import one_spelling
 from phqlab.files.tables import read_table
 
 
@@ -178,11 +179,12 @@ def _distributions(
     return found
 
 
-def _leaks(part: Predictions, others: Mapping[str, Predictions], split: str) -> list[Problem]:
-    problems = []
+def _leaks(part: Predictions, others: Mapping[str, Predictions], split: str) -> Iterator[Problem]:
+    if (column := part.columns.get("speaker")) is None:
+        return
+    ours = part.table.text(column)
     for name, other in others.items():
-        ours, theirs = part.cells("speaker"), other.cells("speaker")
-        if ours is not None and theirs is not None and (shared := len(set(ours) & set(theirs))):
+        both = one_spelling([*ours, *other.table.text(column)])
+        if shared := len(set(both[: len(ours)]) & set(both[len(ours) :])):
             message = f"{shared:,} people in {split} are also in {name}, so these figures may be too good."
-            problems.append(Problem("warning", part.table.name, message))
-    return problems
+            yield Problem("warning", part.table.name, message)

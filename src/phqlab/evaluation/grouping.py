@@ -8,7 +8,7 @@ import pandas as pd
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.core.errors import InputError
-from phqlab.files.columns import name_key
+from phqlab.files.columns import name_key, one_spelling
 from phqlab.files.tables import Table
 
 Groups = dict[str, BoolArray]
@@ -75,9 +75,9 @@ def _levels(table: Table, column: str) -> pd.Categorical:
     values, unreadable = table.try_numbers(column)
     known = ~np.isnan(values)
     if column in table.value_labels or not known.any() or unreadable.sum() > 0.1 * known.sum():
-        keys = cells.str.lower().str.replace(" +", " ", regex=True)
-        spelling = cells.groupby(keys).first().mask(lambda first: first.index.isin(_NO_VALUE), BLANK)
-        names, order = keys.map(spelling), [name for name in spelling if name != BLANK]
+        names = pd.Series(one_spelling(cells.str.replace(" +", " ", regex=True).tolist()))
+        names = names.mask(names.str.lower().isin(_NO_VALUE), BLANK)
+        order = sorted(set(names.unique()) - {BLANK}, key=str.lower)
     else:
         order, code = _number_levels(values[known], is_age=name_key(column) in AGE_NAMES)
         names = pd.Series(np.where(unreadable, "(not a number)", BLANK), dtype=object)

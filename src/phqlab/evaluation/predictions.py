@@ -13,15 +13,12 @@ from phqlab.core.scale import Scale
 from phqlab.evaluation.columns import check_roles, no_column, prediction_column, read_status
 from phqlab.evaluation.sample import Sample
 from phqlab.evaluation.scores import read_scores, score_names, stated_cutoffs
-from phqlab.files.columns import COMMON_NAMES, name_key
+from phqlab.files.columns import COMMON_NAMES, one_spelling, split_named
 from phqlab.files.numbers import is_missing
 from phqlab.files.tables import Table
 
 _ROLES = ("speaker", "visit", "date", "truth", "predicted", "probability", "low", "high", "status")
 _VERDICTS = {"unlikely": -1, "cannot tell": 0, "likely": 1}
-_SPLITS = dict.fromkeys(("test", "testing", "testset", "holdout", "heldout"), "test")
-_SPLITS |= dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev")
-_SPLITS |= dict.fromkeys(("train", "training", "trainset", "trainingset"), "train")
 _MAX_REASONS = 12
 
 
@@ -40,10 +37,6 @@ class Predictions:
         """How many people a resample draws from."""
         return self.sample.n_people
 
-    def cells(self, role: str) -> pd.Series | None:
-        column = self.columns.get(role) or self.table.find(role)
-        return None if column is None else self.table.cells[column]
-
     @property
     def declined(self) -> dict[str, int]:
         """Visits without an estimate, by status."""
@@ -52,8 +45,10 @@ class Predictions:
     @property
     def would_decline(self) -> dict[str, int]:
         """Visits that training scored although `score` would not, by the status that it would give."""
-        cells = self.cells("would_decline")
-        return {} if cells is None else _commonest(cells[~is_missing(cells) & (self.status == "ok")])
+        if (column := self.table.find("would_decline")) is None:
+            return {}
+        cells = self.table.cells[column]
+        return _commonest(cells[~is_missing(cells) & (self.status == "ok")])
 
     @property
     def assumed_prevalence(self) -> float | None:
@@ -83,7 +78,7 @@ def _splits(table: Table) -> pd.Series:
     """Each row's split: train, dev, test or NaN. Empty without the column."""
     column = table.find("split")
     cells = table.cells[column] if column else pd.Series(dtype=str)
-    return cells.map({cell: _SPLITS.get(name_key(cell)) for cell in cells.unique()})
+    return cells.map({cell: split_named(cell) for cell in cells.unique()})
 
 
 def _commonest(reasons: pd.Series) -> dict[str, int]:
@@ -168,9 +163,10 @@ def _refuse_two_speaker_columns(table: Table, taken: str) -> None:
 
 
 def _people(table: Table, columns: Mapping[str, str]) -> IntArray:
+    """Ids that differ in case alone are one person, as they are in training."""
     if "speaker" not in columns:
         return np.arange(len(table))
-    speakers = table.cells[columns["speaker"]]
+    speakers = pd.Series(one_spelling(table.words(columns["speaker"])))
     if (blank := (speakers == "").to_numpy()).any():
         raise InputError(f"{table.place_of(blank)}: {columns['speaker']} is empty. Say whose visit it is.")
     return pd.factorize(speakers, sort=True)[0].astype(np.int64)

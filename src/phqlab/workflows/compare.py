@@ -18,7 +18,7 @@ from phqlab.files.tables import read_table
 from phqlab.report import comparison as report
 from phqlab.report.evaluation import basis
 from phqlab.workflows.keywords import Given, JudgingKeywords, accept, judging_from
-from phqlab.workflows.outputs import protect_inputs
+from phqlab.workflows.outputs import output_path, protect_inputs
 from phqlab.workflows.problems import warn_of
 
 COMPARISON_FILES = ("comparison.csv", "report.html")
@@ -69,6 +69,7 @@ def compare(
     if isinstance(predictions, Given) or not 2 <= len(predictions) <= MAX_MODELS:
         raise InputError(f"compare needs from 2 to {MAX_MODELS} tables of predictions.")
     sources = predictions if isinstance(predictions, Mapping) else _named(predictions)
+    out = output_path(out)
     protect_inputs(out, COMPARISON_FILES, *sources.values(), settings.natural)
     models = {}
     for name, source in sources.items():
@@ -86,7 +87,7 @@ def compare(
     warn_of(result.problems)
     comparison = Comparison(report.headline(result), comparison_table(result), result)
     if out is not None:
-        with staged_folder(Path(out)) as stage:
+        with staged_folder(out) as stage:
             comparison.write(stage)
     return comparison
 

@@ -10,7 +10,7 @@ from phqlab.evaluation.scores import find_scale
 from phqlab.files.atomic import staged_folder
 from phqlab.files.tables import read_table
 from phqlab.workflows.keywords import Given, JudgingKeywords, accept, judging_from
-from phqlab.workflows.outputs import protect_inputs
+from phqlab.workflows.outputs import output_path, protect_inputs
 from phqlab.workflows.problems import warn_of
 from phqlab.workflows.results import RESULT_FILES, Evaluation
 
@@ -43,12 +43,13 @@ def evaluate(
     """
     accept(options, JudgingKeywords, "evaluate")
     settings = judging_from({**options, "threshold": threshold})
+    out = output_path(out)
     protect_inputs(out, RESULT_FILES, predictions, settings.retest, settings.natural)
     table = read_table(predictions)
     read = read_predictions(table, find_scale(table, scale, cutoff), threshold=threshold, chosen=columns)
     evaluation = Evaluation.of(examine(read, settings))
     warn_of(evaluation.findings.problems)
     if out is not None:
-        with staged_folder(Path(out)) as stage:
+        with staged_folder(out) as stage:
             evaluation.write(stage)
     return evaluation

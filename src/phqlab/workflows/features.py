@@ -18,6 +18,7 @@ from phqlab.files.spreadsheet import write_csv
 from phqlab.workflows import observing
 from phqlab.workflows.frames import covarep_table
 from phqlab.workflows.keywords import EncoderKeywords, Given, accept, as_list, pick
+from phqlab.workflows.outputs import output_path
 from phqlab.workflows.problems import tell
 
 SETS = ("text", "acoustic", "voice", "covarep")
@@ -43,8 +44,9 @@ def features(
     if not names or any(name not in SETS for name in names) or ("covarep" in names and len(names) > 1):
         raise InputError("--set takes text, acoustic, voice, several of them with commas, or covarep alone.")
     resources = observing.resources_from(options)
+    out = output_path(out)
     if out is not None:
-        refuse_to_overwrite(Path(out), *as_list(inputs), options.get("labels"))
+        refuse_to_overwrite(out, *as_list(inputs), options.get("labels"))
     corpus = read_inputs(as_list(inputs), pick(ReadOptions, options))
     if names == ["covarep"]:
         table = covarep_table(corpus, resources)
@@ -65,7 +67,7 @@ def features(
         table = pd.concat([who, *(columns[name](X) for name in names)], axis=1)
         table.attrs["openings"] = observing.openings_in(X)
     if out is not None:
-        _write(table, Path(out))
+        _write(table, out)
     return table
 
 

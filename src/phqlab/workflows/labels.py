@@ -21,6 +21,7 @@ from phqlab.files.atomic import refuse_to_overwrite
 from phqlab.files.sheets import cell_text
 from phqlab.files.spreadsheet import write_csv
 from phqlab.files.tables import Table, read_table
+from phqlab.workflows.outputs import output_path
 from phqlab.workflows.problems import refuse_errors
 
 
@@ -45,8 +46,9 @@ def labels(
     [['007', 4.0, 1]]
     """
     options = ReadOptions(scale, cutoff, columns=columns or {}, date_order=date_order, coding=coding)
+    out = output_path(out)
     if out is not None:
-        refuse_to_overwrite(Path(out), table)
+        refuse_to_overwrite(out, table)
     source = _with_speakers(exports.without_previews(read_table(table)), options)
     scores = read_scores(source, options)
     if scores is None:
@@ -57,7 +59,7 @@ def labels(
         warnings.warn(str(problem), PhqlabWarning, stacklevel=2)
     result.attrs["scale"] = scores.scale
     if out is not None:
-        write_csv(result.assign(**{scores.scale.name: result[scores.scale.name].map(cell_text)}), Path(out))
+        write_csv(result.assign(**{scores.scale.name: result[scores.scale.name].map(cell_text)}), out)
     return result
 
 

@@ -9,11 +9,16 @@ from phqlab.files.atomic import refuse_to_overwrite, staged_file
 OWNER_ONLY = 0o600
 
 
-def protect_inputs(out: str | Path | None, names: Iterable[str], *inputs: object) -> None:
+def output_path(given: str | Path | None) -> Path | None:
+    """In Python, no shell has expanded a ``~``."""
+    return None if given is None else Path(given).expanduser()
+
+
+def protect_inputs(out: Path | None, names: Iterable[str], *inputs: object) -> None:
     """Refuse a folder in which one of the files to be written is an input."""
     if out is not None:
         for name in names:
-            refuse_to_overwrite(Path(out, name), *inputs)
+            refuse_to_overwrite(out / name, *inputs)
 
 
 @contextmanager

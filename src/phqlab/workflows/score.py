@@ -19,6 +19,7 @@ from phqlab.files.spreadsheet import write_csv
 from phqlab.workflows import observing
 from phqlab.workflows.explain import check_report, write_passages, write_report
 from phqlab.workflows.keywords import Given, InputKeywords, accept, as_list, pick
+from phqlab.workflows.outputs import output_path
 from phqlab.workflows.problems import tell
 from phqlab.workflows.tabling import model_id, predictions_table
 from phqlab.workflows.untrained import names_a_recipe, untrained_model
@@ -48,13 +49,14 @@ def score(
     accept(options, InputKeywords, "score")
     check_share("prevalence", prevalence)
     reading, resources = pick(ReadOptions, options), observing.resources_from(options)
+    out, report, passages = map(output_path, (out, report, passages))
     _check_outputs([out, report, passages], [*as_list(inputs), reading.labels])
     saved = None if names_a_recipe(model) else _saved_model(model, reading.cutoff, params, passages)
     corpus = read_inputs(as_list(inputs), reading)
     if report is not None:
         if not (saved and saved.calibrations):
             raise InputError("--report needs a model that was trained on labels. Use --passages instead.")
-        check_report(Path(report), corpus)
+        check_report(report, corpus)
     if saved:
         saved.estimator.on(resources.device)
         model, X = saved, observing.observe_for(saved, corpus, resources)
@@ -64,11 +66,11 @@ def score(
     tell(observing.problems_in(corpus, X))
     table = score_observations(model, corpus, X, prevalence)
     if out is not None:
-        write_csv(table, Path(out))
+        write_csv(table, out)
     if report is not None:
-        write_report(Path(report), model, X, table, resources.device)
+        write_report(report, model, X, table, resources.device)
     if passages is not None:
-        write_passages(Path(passages), model, X, table)
+        write_passages(passages, model, X, table)
     table.attrs["openings"] = observing.openings_in(X)
     return table
 
@@ -89,8 +91,8 @@ def score_observations(
     return table if corpus.scale and corpus.scale.name == scale.name else table.assign(truth=np.nan)
 
 
-def _check_outputs(outputs: Sequence[str | Path | None], inputs: Sequence[object]) -> None:
-    paths = [Path(output) for output in outputs if output is not None]
+def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[object]) -> None:
+    paths = list(filter(None, outputs))
     for path in paths:
         refuse_to_overwrite(path, *inputs)
     if len({path.resolve() for path in paths}) < len(paths):

@@ -15,7 +15,7 @@ from phqlab.files.atomic import staged_folder
 from phqlab.files.spreadsheet import write_csv
 from phqlab.files.tables import Table, read_table
 from phqlab.report.course import Followed, courses_page, courses_snippet, details, headline
-from phqlab.workflows.outputs import protect_inputs
+from phqlab.workflows.outputs import output_path, protect_inputs
 from phqlab.workflows.problems import warn_of
 from phqlab.workflows.serve_store import Store, is_sqlite
 from phqlab.workflows.track_reading import Visits, read_visits
@@ -69,11 +69,12 @@ def track(
     >>> track(table, scale="phq9", error=2).changes[["result", "smallest_detectable"]].values.tolist()
     [['reliably worse', 5.544]]
     """
+    out = output_path(out)
     protect_inputs(out, RESULT_FILES, predictions)
     tracking = follow(read_visits(_table(predictions), scale, dict(columns or {}), date_order), error)
     warn_of(tracking.followed.problems)
     if out is not None:
-        with staged_folder(Path(out)) as stage:
+        with staged_folder(out) as stage:
             changes, report = (stage / name for name in RESULT_FILES)
             write_csv(tracking.changes, changes)
             report.write_text(courses_page(tracking.followed), encoding="utf-8")
@@ -90,7 +91,7 @@ def follow(visits: Visits, error_sd: float | None) -> Tracking:
 
 
 def _table(predictions: str | Path | pd.DataFrame) -> Table:
-    if isinstance(predictions, pd.DataFrame) or not is_sqlite(Path(predictions)):
+    if isinstance(predictions, pd.DataFrame) or not is_sqlite(Path(predictions).expanduser()):
         return read_table(predictions)
     if not (rows := Store.at(predictions).results()):
         raise InputError(f"{predictions} holds no results yet.")

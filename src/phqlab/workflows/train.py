@@ -24,7 +24,7 @@ from phqlab.workflows import observing
 from phqlab.workflows.compare import COMPARISON_FILES, Comparison, compare
 from phqlab.workflows.design import Design, plan_folds
 from phqlab.workflows.keywords import Given, TrainKeywords, accept, judging_from, pick
-from phqlab.workflows.outputs import protect_inputs
+from phqlab.workflows.outputs import output_path, protect_inputs
 from phqlab.workflows.problems import refuse_errors, tell
 from phqlab.workflows.results import RESULT_FILES
 from phqlab.workflows.score import score_observations
@@ -61,6 +61,7 @@ def train(
     question, data_note : for the model card, what people were asked and where the data came from.
     """
     accept(options, TrainKeywords, "train")
+    out = output_path(out)
     design, resources = pick(Design, options), observing.resources_from(options)
     judging = judging_from(options)
     names = list(dict.fromkeys(map(str.strip, model.split(",") if isinstance(model, str) else model)))
@@ -77,8 +78,8 @@ def train(
     setting = Setting(study, design, plan, judging, resources, question, data_note)
     with ExitStack() as stack:
         if out is not None:
-            _check_out(Path(out), names, corpus, test, options.get("labels"), judging.retest, judging.natural)
-            stage = stack.enter_context(staged_folder(Path(out), replacing=[TEST_PREDICTIONS]))
+            _check_out(out, names, corpus, test, options.get("labels"), judging.retest, judging.natural)
+            stage = stack.enter_context(staged_folder(out, replacing=[TEST_PREDICTIONS]))
         observed, inputs = observing.observe_for_training(study.labelled, estimators, options)
         tell(observing.problems_in(study.labelled, observed[0]))
         y = np.array([visit.score for visit in study.labelled.visits], dtype=float)
@@ -102,18 +103,18 @@ def _without_labels(
     name: str,
     corpus: Corpus,
     given: Given,
-    out: str | Path | None,
+    out: Path | None,
     params: Mapping[str, object],
     options: TrainKeywords,
 ) -> Training:
     refuse_errors(corpus.problems)
     if out is not None:
-        _check_out(Path(out), [name], given, options.get("labels"))
+        _check_out(out, [name], given, options.get("labels"))
     model, X = untrained_model(name, corpus, params, options)
     tell(observing.problems_in(corpus, X))
     run = Run(model, score_observations(model, corpus, X, None), None, 0.0)
     if out is not None:
-        with staged_folder(Path(out), replacing=[*RESULT_FILES, TEST_PREDICTIONS]) as stage:
+        with staged_folder(out, replacing=[*RESULT_FILES, TEST_PREDICTIONS]) as stage:
             run.write(stage)
     return Training({name: run})
 

@@ -14,6 +14,7 @@ from phqlab.files.atomic import refuse_to_overwrite, staged_file
 from phqlab.files.progress import progress
 from phqlab.language.conversation import require_voice, split_conversation
 from phqlab.report.subtitles import WRITERS, whisper_shape
+from phqlab.workflows.outputs import output_path
 
 
 def transcribe(
@@ -30,10 +31,11 @@ def transcribe(
 
     Everyone is transcribed, and nothing is cut, unless `participant` picks one voice or channel.
     """
+    out = output_path(out)
     if out is not None:
-        if Path(out).suffix.lower() not in WRITERS:
+        if out.suffix.lower() not in WRITERS:
             raise InputError(f"--out must end in one of {', '.join(WRITERS)}.")
-        refuse_to_overwrite(Path(out), audio)
+        refuse_to_overwrite(out, audio)
     resources = Resources(Cache.at(cache), device)
     source = Source(Path(audio).expanduser())
     if not source.path.is_file():
@@ -50,6 +52,6 @@ def transcribe(
     if participant:
         turns = split_conversation(turns, participant, cut_questionnaire=False).kept
     if out is not None:
-        with staged_file(Path(out)) as staged:
+        with staged_file(out) as staged:
             staged.write_text(WRITERS[staged.suffix.lower()](turns, transcript.language), "utf-8")
     return whisper_shape(turns, transcript.language)
