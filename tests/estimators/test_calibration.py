@@ -14,8 +14,12 @@ def people(n, seed):
     return predicted, np.clip(np.round(predicted + random.normal(0, 5, n)), 0, 27)
 
 
+def calibrated(n):
+    return calibrate(*people(n, 0), PHQ9, speakers=list(map(str, range(n))))
+
+
 def test_the_promises_hold_on_new_people():
-    calibration = calibrate(*people(3000, 0), PHQ9)
+    calibration = calibrated(3000)
     predicted, truth = people(30_000, 1)
     low, high = calibration.interval(predicted, PHQ9)
     verdicts, cases = np.array(calibration.verdicts(predicted)), truth >= 10
@@ -25,7 +29,7 @@ def test_the_promises_hold_on_new_people():
 
 
 def test_probabilities_are_right_where_cases_are_rarer():
-    calibration = calibrate(*people(3000, 0), PHQ9)
+    calibration = calibrated(3000)
     predicted, truth = people(100_000, 1)
     kept = (truth < 10) | (np.arange(len(truth)) % 12 == 0)
     predicted, cases = predicted[kept], truth[kept] >= 10
@@ -34,10 +38,18 @@ def test_probabilities_are_right_where_cases_are_rarer():
         assert probability[part].mean() == pytest.approx(cases[part].mean(), abs=0.04)
 
 
-def test_too_few_people_promise_nothing():
-    calibration = calibrate(np.array([2.0, 4, 15, 18]), np.array([1.0, 5, 14, 20]), PHQ9)
+@pytest.mark.parametrize("n_visits", [1, 10])
+def test_too_few_people_promise_nothing_however_often_they_came(n_visits):
+    predicted, truth = np.tile([[2.0, 4, 15, 18], [1, 5, 14, 20]], n_visits)
+    calibration = calibrate(predicted, truth, PHQ9, speakers=list("abcd") * n_visits)
     assert np.concatenate(calibration.interval(np.array([20.0]), PHQ9)).tolist() == [0, 27]
     assert calibration.verdicts(np.array([0.0, 27.0])) == ["cannot tell"] * 2
+
+
+def test_nine_people_are_the_fewest_that_give_an_interval():
+    predicted, truth = people(9, 0)
+    assert calibrated(8).half_width is None
+    assert calibrated(9).half_width == np.abs(predicted - truth).max()
 
 
 @pytest.mark.parametrize("objective", ["mae", "ccc"])

@@ -1,5 +1,6 @@
 """From an estimate to its interval, probability and verdict, by how estimates fared on held-out people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, inf
 
@@ -12,6 +13,7 @@ from phqlab.core.scale import Scale
 
 COVERAGE = 0.9  # of the interval; also the sensitivity and specificity behind the verdicts
 LIKELY, UNLIKELY, CANNOT_TELL = "likely", "unlikely", "cannot tell"
+_FEWEST_PEOPLE = round(COVERAGE / (1 - COVERAGE))  # a new person tops all n of them one time in n + 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,26 +47,28 @@ class Calibration:
         return np.select([likely == unlikely, likely], [CANNOT_TELL, LIKELY], UNLIKELY).tolist()
 
 
-def calibrate(held_out: FloatArray, y: FloatArray, scale: Scale) -> Calibration:
+def calibrate(held_out: FloatArray, y: FloatArray, scale: Scale, *, speakers: Sequence[str]) -> Calibration:
     known = ~np.isnan(held_out)
-    predicted, truth = held_out[known], y[known]
-    half_width = conformal_bound(np.abs(predicted - truth), COVERAGE)
+    predicted, truth, people = held_out[known], y[known], np.array(speakers, dtype=object)[known]
+    half_width = _conformal_bound(np.abs(predicted - truth), people)
     if scale.cutoff is None or len(set(positive := scale.is_positive(truth))) < 2:
         return Calibration(half_width)
-    below = conformal_bound(-predicted[positive], COVERAGE)
-    above = conformal_bound(predicted[~positive], COVERAGE)
+    below = _conformal_bound(-predicted[positive], people[positive])
+    above = _conformal_bound(predicted[~positive], people[~positive])
     slope, intercept = _platt(predicted, positive)
     return Calibration(half_width, slope, intercept, float(positive.mean()), below and -below, above)
 
 
-def conformal_bound(values: FloatArray, coverage: float) -> float | None:
-    """A bound that new values stay within at the rate `coverage`; None with too few values.
+def _conformal_bound(values: FloatArray, people: np.ndarray) -> float | None:
+    """A bound that new values stay within at the rate `COVERAGE`; None with too few people.
 
-    >>> conformal_bound(np.arange(1.0, 20), 0.9), conformal_bound(np.arange(8.0), 0.9)
+    >>> _conformal_bound(np.arange(1.0, 20), np.arange(19)), _conformal_bound(np.arange(8.0), np.arange(8))
     (18.0, None)
     """
-    rank = ceil(round((len(values) + 1) * coverage, 9))
-    return float(np.sort(values)[rank - 1]) if rank <= len(values) else None
+    if len(set(people)) < _FEWEST_PEOPLE:
+        return None
+    rank = ceil(round((len(values) + 1) * COVERAGE, 9))
+    return float(np.sort(values)[rank - 1])
 
 
 def _platt(predicted: FloatArray, positive: BoolArray) -> tuple[float, float]:

@@ -99,9 +99,9 @@ def fit_model(
 ) -> Model:
     """Fit a copy of `estimator`, then its calibration and its guard, on these people alone."""
     fitted = clone(estimator).fit(X, y, unlabelled)
-    scale = fitted.label_scale
+    scale, speakers = fitted.label_scale, [observation.speaker for observation in X]
     calibrations = {
-        pattern: calibrate(held_out.clip(scale.min_score, scale.max_score), y, scale)
+        pattern: calibrate(held_out.clip(scale.min_score, scale.max_score), y, scale, speakers=speakers)
         for pattern, held_out in fitted.held_out_.items()
     }
     prevalence = None if scale.cutoff is None else float(scale.is_positive(y).mean())
