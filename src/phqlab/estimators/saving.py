@@ -9,16 +9,19 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from phqlab.core.corpus import Source
 from phqlab.core.errors import InputError
 from phqlab.estimators.calibration import Calibration
 from phqlab.estimators.catalog import find_recipe
 from phqlab.estimators.guard import Guard
 from phqlab.estimators.model import Inputs, Model
+from phqlab.files.digest import content_digest
 
 FORMAT_VERSION = 1
 MANIFEST, WEIGHTS, CARD = "model.json", "weights.safetensors", "card.md"
 STARTER = Path(__file__).parent.parent / "starter"
 _TENSOR = "$tensor"
+_DIGEST = "weights_sha256"
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -43,9 +46,11 @@ def save_model(model: Model, folder: Path) -> None:
         "calibrations": {pattern: asdict(each) for pattern, each in model.calibrations.items()},
         "state": model.estimator.export(),
     }
+    plain = json.loads(json.dumps(manifest, default=stored))
     folder.mkdir()
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, default=stored) + "\n", "utf-8")
     (folder / WEIGHTS).write_bytes(save(tensors))
+    plain[_DIGEST] = content_digest(Source(folder / WEIGHTS))
+    (folder / MANIFEST).write_text(json.dumps(plain, indent=1) + "\n", "utf-8")
     (folder / CARD).write_text(_markdown(model), "utf-8")
 
 
@@ -57,9 +62,12 @@ def load_model(folder: str | Path | None = None) -> Model:
         raise InputError(f"{home} holds no {MANIFEST}. Give the folder that `phqlab train` wrote.")
     try:
         text = (home / MANIFEST).read_text("utf-8")
-        if (version := json.loads(text)["format_version"]) != FORMAT_VERSION:
+        plain = json.loads(text)
+        if (version := plain["format_version"]) != FORMAT_VERSION:
             raise InputError(f"{home} has format {version}, which needs a newer phqlab. Upgrade it.")
         tensors = load_file(home / WEIGHTS)
+        if _DIGEST in plain and plain[_DIGEST] != content_digest(Source(home / WEIGHTS)):
+            raise InputError(f"{home / WEIGHTS} is damaged, or another model's. Copy the whole folder again.")
         return _model(json.loads(text, object_hook=lambda d: tensors[d[_TENSOR]] if _TENSOR in d else d))
     except InputError:
         raise
