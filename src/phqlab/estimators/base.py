@@ -57,10 +57,16 @@ class Estimator(RegressorMixin, BaseEstimator, ABC):
         """What it needs besides `Meaning`, which every observation has."""
         return ()
 
-    def fit(self, X: Observations, y: ArrayLike, unlabelled: Observations = ()) -> Self:
-        labels = np.asarray(y, dtype=float)
+    def check_parameters(self) -> None:
+        """Refuse a value that cannot work. It reads no data, so it can run before any features are made."""
         if self.task not in TASKS:
             raise InputError(f"Unknown task '{self.task}'. Use one of {', '.join(TASKS)}.")
+        if self.task == "bands" and not (scale := self.label_scale).bands:
+            raise InputError(f"The {scale.title} scale has no severity bands. Use --task score or binary.")
+
+    def fit(self, X: Observations, y: ArrayLike, unlabelled: Observations = ()) -> Self:
+        self.check_parameters()
+        labels = np.asarray(y, dtype=float)
         if len(labels) != len(X) or not self.label_scale.in_range(labels).all():
             raise InputError(f"Each visit needs one label within the {self.label_scale.title} scale.")
         if (n_people := len({observation.speaker for observation in X})) < MIN_PEOPLE:
@@ -122,11 +128,9 @@ class Estimator(RegressorMixin, BaseEstimator, ABC):
 
     def classes(self, y: FloatArray) -> FloatArray:
         """Each label's class under `task`. For ``score``, the label itself."""
-        scale = self.label_scale
-        if self.task == "bands" and not scale.bands:
-            raise InputError(f"The {scale.title} scale has no severity bands. Use --task score or binary.")
         if self.task == "score":
             return y
+        scale = self.label_scale
         return (scale.is_positive(y) if self.task == "binary" else scale.band_index(y)).astype(float)
 
     @abstractmethod

@@ -41,7 +41,9 @@ class Recipe:
         if unknown := params.keys() - defaults.keys():
             raise InputError(f"{self.name} has no parameter '{min(unknown)}'. It has: {', '.join(defaults)}.")
         typed = {name: _typed(name, value, defaults[name]) for name, value in params.items()}
-        return pkgutil.resolve_name(self.estimator)(**defaults | typed)
+        estimator = pkgutil.resolve_name(self.estimator)(**defaults | typed)
+        estimator.check_parameters()
+        return estimator
 
 
 @cache

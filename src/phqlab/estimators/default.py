@@ -13,7 +13,7 @@ from phqlab.core.arrays import FloatArray
 from phqlab.core.errors import InputError
 from phqlab.estimators.base import Estimator, Observations, State
 from phqlab.estimators.branches import BRANCHES, Branch, fit_branch
-from phqlab.estimators.fusion import fit_weights, fuse
+from phqlab.estimators.fusion import OBJECTIVES, fit_weights, fuse
 from phqlab.evaluation.splits import assign_folds
 from phqlab.extraction.extractors import Acoustic, AudioExtractor, Terms, TextExtractor, Voice
 
@@ -47,6 +47,12 @@ class DefaultEstimator(Estimator):
         self.scale, self.cutoff, self.task, self.random_state = scale, cutoff, task, random_state
         self.use, self.objective = use, objective
 
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if self.objective not in OBJECTIVES:
+            raise InputError(f"Unknown objective '{self.objective}'. Use {' or '.join(OBJECTIVES)}.")
+        self._wanted()
+
     def audio_extractors(self, speech_encoder: str) -> tuple[AudioExtractor, ...]:
         needs: dict[str, AudioExtractor] = {"sound": Acoustic(speech_encoder), "voice": Voice()}
         return tuple(needs[name] for name in self._names() if name in needs)
@@ -75,9 +81,9 @@ class DefaultEstimator(Estimator):
         return self._wanted()
 
     def _wanted(self) -> list[str]:
-        names = [name.strip() for name in self.use.split(",")]
+        names = [name.strip() for name in str(self.use).split(",")]
         if unknown := set(names) - set(BRANCHES):
-            raise InputError(f"There is no branch '{min(unknown)}'. Use any of {', '.join(BRANCHES)}.")
+            raise InputError(f"There is no branch '{min(unknown)}'. Use any of {','.join(BRANCHES)}.")
         return [name for name in BRANCHES if name in names]
 
     def _fit(self, X: Observations, y: FloatArray, unlabelled: Observations) -> None:

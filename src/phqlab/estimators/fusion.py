@@ -7,7 +7,6 @@ from math import comb
 import numpy as np
 
 from phqlab.core.arrays import FloatArray
-from phqlab.core.errors import InputError
 from phqlab.estimators.ridge import plausibility
 
 OBJECTIVES = ("mae", "ccc")
@@ -30,8 +29,6 @@ def fit_weights(held_out: FloatArray, y: FloatArray, *, objective: str, n_people
 
     With few people the single best point is mostly noise; the average then stays near equal weights.
     """
-    if objective not in OBJECTIVES:
-        raise InputError(f"Unknown objective '{objective}'. Use {' or '.join(OBJECTIVES)}.")
     usable = ~np.isnan(held_out).all(axis=1)
     held_out, truth = held_out[usable], y[usable, None]
     grid = _simplex(held_out.shape[1])
