@@ -11,6 +11,7 @@ import argparse
 import io
 import json
 import os
+import re
 import sys
 import tempfile
 import time
@@ -25,13 +26,19 @@ import pandas as pd
 
 import phqlab
 from benchmarks import doors_inputs as inputs
-from benchmarks.common import Cost, print_table, run
+from benchmarks.common import PHQLAB, Cost, print_table, run
 from benchmarks.doors_inputs import Input
-from benchmarks.doors_probe import peak_gb
 from benchmarks.server import server
 
 SIZES = ("small", "large")
 SUBGROUPS = {"by": ["gender", "age"]}
+TIMED_CALL = """
+import json, pathlib, sys, time, phqlab
+name, given, keywords = json.loads(sys.argv[1])
+started = time.perf_counter()
+getattr(phqlab, name)(given, **keywords)
+pathlib.Path(sys.argv[2]).write_text(str(time.perf_counter() - started))
+"""
 Counter = Callable[[Path], int]
 
 
@@ -40,6 +47,7 @@ class Feature:
     """`function` also names the command. `count` finds the good results in the folder that a door wrote to.
 
     `small` and `large` are a builder and its size. `writes` maps options to file names in that folder.
+    `check` writes nothing to count, but its command fails on any error in the corpus.
     """
 
     function: str
@@ -69,7 +77,7 @@ SCORE = Feature(
     route="/v1/score",
 )
 EXPLAIN = replace(SCORE, writes=TABLE | {"report": "why.html"}, route="/v1/explain")
-SPOKEN = {"small": (inputs.spoken_answer, 15), "large": (inputs.spoken_answer, 240)}
+SPOKEN = {"small": (inputs.spoken_answer, 15), "large": (inputs.spoken_answer, 180)}
 FEATURES = {
     "score-text": SCORE,
     "score-audio": replace(SCORE, **SPOKEN),
@@ -118,7 +126,7 @@ FEATURES = {
     ),
     "check": Feature("check", (inputs.interviews, 3), (inputs.interviews, 85), {}),
     "check-audio": Feature(
-        "check", (inputs.mandarin_study, 3), (inputs.mandarin_study, 90), {}, options={"audio": True}
+        "check", (inputs.mandarin_study, 3), (inputs.mandarin_study, 60), {}, options={"audio": True}
     ),
     "labels": Feature(
         "labels",
@@ -152,12 +160,11 @@ def keywords(feature: Feature, source: Input, folder: Path) -> dict[str, object]
     return feature.options | source.options | {key: folder / name for key, name in feature.writes.items()}
 
 
-def probed(feature: Feature, source: Input, folder: Path, *job: object) -> tuple[float, Cost]:
-    """The whole process's seconds, and the cost of the job within it."""
-    whole = run(sys.executable, "-m", "benchmarks.doors_probe", folder / "cost.json", *job)
+def checked(feature: Feature, source: Input, folder: Path, *command: object) -> Cost:
+    cost = run(*command)
     if feature.count:
         require(feature.count(folder), source)
-    return whole.seconds, Cost(*json.loads((folder / "cost.json").read_text()))
+    return cost
 
 
 def require(n_results: int, source: Input) -> None:
@@ -175,15 +182,13 @@ def by_command(feature: Feature, source: Input, folder: Path) -> Cost:
         for key, value in keywords(feature, source, folder).items()
         for each in listed(value)
     ]
-    seconds, cost = probed(
-        feature, source, folder, "command", feature.function, *listed(source.given), *flags
-    )
-    return replace(cost, seconds=seconds)
+    return checked(feature, source, folder, *PHQLAB, feature.function, *listed(source.given), *flags)
 
 
 def by_function(feature: Feature, source: Input, folder: Path) -> Cost:
-    arguments = (json.dumps(each, default=str) for each in (source.given, keywords(feature, source, folder)))
-    return probed(feature, source, folder, "function", feature.function, *arguments)[1]
+    call = json.dumps([feature.function, source.given, keywords(feature, source, folder)], default=str)
+    cost = checked(feature, source, folder, sys.executable, "-c", TIMED_CALL, call, folder / "seconds")
+    return replace(cost, seconds=float((folder / "seconds").read_text()))
 
 
 def by_http(feature: Feature, source: Input, folder: Path) -> Cost | None:
@@ -193,9 +198,9 @@ def by_http(feature: Feature, source: Input, folder: Path) -> Cost | None:
     with server(*stored) as (process, client):
         started = time.perf_counter()
         n_results = sum(answered(client, feature.route, file) for file in listed(source.given))
-        cost = Cost(time.perf_counter() - started, peak_gb(process.pid))
+        seconds, status = time.perf_counter() - started, Path(f"/proc/{process.pid}/status").read_text()
     require(n_results, source)
-    return cost
+    return Cost(seconds, int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) / 2**20)
 
 
 def answered(client: httpx.Client, route: str, file: Path) -> bool:
