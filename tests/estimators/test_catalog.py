@@ -10,7 +10,7 @@ from phqlab.estimators.catalog import find_recipe, recipes
         ({"objective": "rmse"}, "Unknown objective 'rmse'"),
         ({"use": "meaning,wrods"}, "no branch 'wrods'"),
         ({"use": ["meaning"]}, "no branch"),
-        ({"task": "bands", "scale": "0-3"}, "no severity bands"),
+        ({"task": "bands", "scale": "binary"}, "no severity bands"),
         ({"random_state": "1.5"}, "needs a value like 0"),
     ],
 )
