@@ -1,7 +1,8 @@
-"""Long talk: python -m benchmarks.long_interviews [buried] [pdch]
+"""Long talk: python -m benchmarks.long_interviews [buried] [grouped] [pdch]
 
-`buried` hides answers about worry among unrelated forum posts; the weighting was developed on such texts.
-The first five variants were fixed before any had seen `pdch`. The last two were added after those results.
+`buried` hides answers about worry among unrelated forum posts, and `grouped` joins posts that are all to the
+point. The methods were developed on other texts of these kinds. The first five variants were fixed before any
+had seen `pdch`. The rest were added after those results.
 """
 
 import sys
@@ -28,7 +29,12 @@ from phqlab.workflows.observing import observe_for_training
 N_SEEDS = 5
 N_RESAMPLES = 10_000
 N_DEVELOPMENT = 300  # the first people of worry.csv
+N_DEVELOPMENT_POSTS = 900
+N_GROUPS, POSTS_PER_GROUP = 100, 4
+GROUPING_NOISE = 1.5  # the SD of the error in sorting posts by their level
 UNRELATED_FORUMS = ["relationships", "assistance", "food_pantry", "almosthomeless", "homeless"]
+EVEN_MEANING = "Even chunks, `meaning` branch"
+ONE_SUM = "Weighted passages, all three with one sum"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +74,25 @@ def buried() -> pd.DataFrame:
     )
 
 
+def grouped() -> pd.DataFrame:
+    """Posts on distress that the development did not use, grouped loosely by level and given their mean."""
+    posts = corpus("depseverity/corpus.csv").drop_duplicates("speaker")
+    posts = posts.query("forum not in @UNRELATED_FORUMS")
+    unused = posts.drop(posts.sample(N_DEVELOPMENT_POSTS, random_state=0).index)
+    chosen = unused.sample(N_GROUPS * POSTS_PER_GROUP, random_state=0)
+    order = (chosen["score"] + np.random.default_rng(0).normal(0, GROUPING_NOISE, len(chosen))).rank()
+    groups = chosen.groupby((order.astype(int) - 1).rename("speaker") // POSTS_PER_GROUP)
+    return groups.agg({"text": " ".join, "score": "mean"}).reset_index()
+
+
+def with_one_sum(observation: Observation) -> Observation:
+    """Blank passages make the even sum a constant, which the `symptoms` branch leaves out."""
+    (response,) = observation.responses
+    meaning = response.features[Meaning.name]
+    features = {**response.features, Meaning.name: {**meaning, "chunks": 0 * meaning["chunks"]}}
+    return replace(observation, responses=(replace(response, features=features),))
+
+
 def variants(table: pd.DataFrame, options: ReadOptions) -> dict[str, tuple[FloatArray, FloatArray]]:
     """Name -> the labels, and a row of predictions for each seed."""
     read = read_corpus(table, options)
@@ -75,6 +100,7 @@ def variants(table: pd.DataFrame, options: ReadOptions) -> dict[str, tuple[Float
     y = np.array([visit.score for visit in read.visits])
     (weighted,), inputs = observe_for_training(read, [DefaultEstimator(read.scale.name)], {})
     even = with_text_features(weighted, [EvenMeaning(Meaning(inputs.text_encoder))], Resources(Cache.at()))
+    one_sum = list(map(with_one_sum, weighted))
 
     def unfitted(X: Sequence[Observation]) -> FloatArray:
         return np.array([[observation.mean(Meaning.name, "symptoms").sum() for observation in X]])
@@ -86,12 +112,13 @@ def variants(table: pd.DataFrame, options: ReadOptions) -> dict[str, tuple[Float
 
     predicted = {
         "Even chunks, sum of symptoms, nothing fitted": unfitted(even),
-        "Even chunks, `meaning` branch": fitted("meaning", even),
+        EVEN_MEANING: fitted("meaning", even),
         "Weighted passages, sum of symptoms, nothing fitted": unfitted(weighted),
         "Weighted passages, `meaning` branch": fitted("meaning", weighted),
         "Weighted passages, `meaning` and `words`": fitted("meaning,words", weighted),
-        "Weighted passages, `symptoms` branch": fitted("symptoms", weighted),
-        "Weighted passages, all three: the default model": fitted("meaning,symptoms,words", weighted),
+        "Weighted passages, `symptoms` branch with one sum": fitted("symptoms", one_sum),
+        ONE_SUM: fitted("meaning,symptoms,words", one_sum),
+        "All three with both sums: the default model": fitted("meaning,symptoms,words", weighted),
     }
     return {name: (y, rows) for name, rows in predicted.items()}
 
@@ -112,9 +139,9 @@ def rows(table: pd.DataFrame, options: ReadOptions) -> Iterator[tuple[str, ...]]
         return "{:.2f} ({:.2f} to {:.2f})".format(r[0], *np.quantile(r[1:], [0.025, 0.975]))
 
     found = {name: correlations(*pair) for name, pair in variants(table, options).items()}
-    baseline = found["Even chunks, `meaning` branch"]
     for name, r in found.items():
-        yield name, with_interval(r), "" if r is baseline else with_interval(r - baseline)
+        gains = ("" if name == base else with_interval(r - found[base]) for base in (EVEN_MEANING, ONE_SUM))
+        yield name, with_interval(r), *gains
 
 
 def pdch() -> pd.DataFrame:
@@ -125,10 +152,12 @@ def pdch() -> pd.DataFrame:
 
 
 def main() -> None:
-    for name in sys.argv[1:] or ["buried", "pdch"]:
-        table = {"buried": buried, "pdch": pdch}[name]()
-        header = [f"{name}, {len(table)} people", "r (95% interval)", "Gain over the second row"]
-        print_table(header, rows(table, ReadOptions()))
+    corpora = {"buried": (buried, "gad7"), "grouped": (grouped, "0-3"), "pdch": (pdch, "hamd17")}
+    for name in sys.argv[1:] or corpora:
+        make, scale = corpora[name]
+        table = make()
+        header = [f"{name}, {len(table)} people", "r (95% interval)", "Gain over row 2", "Gain over row 7"]
+        print_table(header, rows(table, ReadOptions(scale=scale)))
 
 
 if __name__ == "__main__":

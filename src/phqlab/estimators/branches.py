@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.estimators.base import MIN_PEOPLE, Observations, State
 from phqlab.estimators.ridge import fit_ridge
+from phqlab.estimators.symptom_sums import fit_axis, sums, talk_of
 from phqlab.extraction.extractors import symptom_statements
 from phqlab.extraction.observation import Observation
 from phqlab.voice.measures import VOICE_MEASURES
@@ -51,7 +52,7 @@ def fit_branch(
 ) -> tuple[Branch, FloatArray] | None:
     """The branch and its held-out predictions, or None if too few people have this view.
 
-    ``symptoms`` is one slope on the sum of the symptoms, and only for long talk. There `meaning` has so much
+    ``symptoms`` has just the sums of the symptoms, and is only for long talk. There `meaning` has so much
     else to go by that a small corpus cannot pick them out.
     """
     if name == "symptoms" and np.median([observation.n_words for observation in X]) < _LONG_WORDS:
@@ -60,7 +61,7 @@ def fit_branch(
     person, people = pd.factorize(np.array([X[index].speaker for index in present], dtype=object))
     if len(people) < MIN_PEOPLE or len(set(folds[present])) < 2:
         return None
-    columns = _vocabulary(rows, person) if name == "words" else _standardising(name, np.stack(rows))
+    columns = _columns(name, rows, person)
     if not columns["gain"].any():
         return None
     fit = fit_ridge(_matrix(name, rows, columns), y[present], folds=folds[present], n_people=len(people))
@@ -70,7 +71,7 @@ def fit_branch(
 
 
 def _view(name: str, X: Observations) -> tuple[list[int], list]:
-    views = {"meaning": _meaning, "symptoms": _symptoms, "words": _terms, "sound": _sound, "voice": _voice}
+    views = {"meaning": _meaning, "symptoms": talk_of, "words": _terms, "sound": _sound, "voice": _voice}
     rows = {index: row for index, row in enumerate(map(views[name], X)) if row is not None}
     return list(rows), list(rows.values())
 
@@ -78,11 +79,6 @@ def _view(name: str, X: Observations) -> tuple[list[int], list]:
 def _meaning(observation: Observation) -> FloatArray | None:
     layers, symptoms = observation.mean("meaning"), observation.mean("meaning", "symptoms")
     return None if layers is None or symptoms is None else np.r_[layers, symptoms, symptoms.sum()]
-
-
-def _symptoms(observation: Observation) -> FloatArray | None:
-    symptoms = observation.mean("meaning", "symptoms")
-    return None if symptoms is None else symptoms.sum(keepdims=True)
 
 
 def _terms(observation: Observation) -> Terms | None:
@@ -102,6 +98,15 @@ def _voice(observation: Observation) -> FloatArray | None:
         np.full(len(VOICE_MEASURES), np.nan) if voice is None else voice, [*observation.timing.values()]
     ]
     return None if np.isnan(row).all() else row.astype(np.float32)
+
+
+def _columns(name: str, rows: list, person: IntArray) -> State:
+    if name == "words":
+        return _vocabulary(rows, person)
+    if name == "symptoms":
+        axis = fit_axis(rows)
+        return _standardising(name, sums(rows, axis)) | {"axis": axis}
+    return _standardising(name, np.stack(rows))
 
 
 def _standardising(name: str, x: FloatArray) -> State:
@@ -135,7 +140,7 @@ def _vocabulary(rows: Sequence[Terms], person: IntArray) -> State:
 def _matrix(name: str, rows: list, columns: State) -> FloatArray | csr_array:
     if name == "words":
         return _tf_idf(rows, columns["hashes"], columns["gain"])
-    x = np.stack(rows).astype(np.float32, copy=False)
+    x = sums(rows, columns.get("axis")) if name == "symptoms" else np.stack(rows, dtype=np.float32)
     x -= columns["centre"]
     x *= columns["gain"]
     x[np.isnan(x)] = 0
