@@ -111,6 +111,13 @@ def test_models_are_compared_at_the_stated_prevalence(words):
     )
     differences = training.comparison.differences.set_index("metric")["difference"]
     assert differences["ppv_at_prevalence"] == pytest.approx(ours.value - theirs.value)
+    assert training.summary().startswith("default: ")
+    assert "words and speech" not in training.runs["tfidf-svm"].model.card["Inputs"]
+
+
+def test_a_param_that_an_option_would_override_is_refused(words):
+    with pytest.raises(phqlab.InputError, match="Use --scale"):
+        phqlab.train(words, params={"scale": "gad7"})
 
 
 def test_a_released_model_keeps_the_id_that_stores_hold():

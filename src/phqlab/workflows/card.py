@@ -24,6 +24,8 @@ def model_card(model: Model, trained_on: Observations, design: str, data_note: s
         "or with content unlike the training answers, and recordings without speech."
     )
     cut = "cut out" if inputs.cut_questionnaire else "left in"
+    listens = model.estimator.audio_extractors(inputs.speech_encoder)
+    heard = "words and speech" if listens else "words, which the speech encoder only transcribes"
     return {
         "Intended use": (
             f"Screening and research: it estimates the {scale.title} score for people and questions like "
@@ -32,7 +34,7 @@ def model_card(model: Model, trained_on: Observations, design: str, data_note: s
         ),
         "Model": f"{model.name}, trained with phqlab {version('phqlab')}. {model.estimator.describe()}",
         "Inputs": (
-            f"The participant's own words and speech; a questionnaire that is read aloud is {cut}. "
+            f"The participant's own {heard}; a questionnaire that is read aloud is {cut}. "
             f"Speech encoder: {inputs.speech_encoder}. Text encoder: {inputs.text_encoder}."
         ),
         "Training data": (

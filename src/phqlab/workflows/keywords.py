@@ -7,6 +7,7 @@ from typing import Any, TypedDict, TypeVar
 
 import pandas as pd
 
+from phqlab.core.errors import InputError
 from phqlab.evaluation.inputs import EvaluationOptions
 
 Given = str | Path | pd.DataFrame
@@ -68,6 +69,13 @@ def accept(keywords: Mapping[str, object], allowed: Any, command: str) -> None:
     """Refuse a misspelt option, which would otherwise be passed over."""
     if unknown := keywords.keys() - allowed.__optional_keys__:
         raise TypeError(f"{command}() got an unexpected keyword argument '{min(unknown)}'")
+
+
+def check_params(params: Mapping[str, object] | None) -> None:
+    """Refuse a model's setting that an option sets too, which would win."""
+    for name, option in (("scale", "--scale"), ("cutoff", "--cutoff"), ("random_state", "train's --seed")):
+        if name in (params or {}):
+            raise InputError(f"--param cannot set {name}. Use {option}.")
 
 
 def pick(record: type[Record], keywords: Mapping[str, Any]) -> Record:

@@ -18,7 +18,7 @@ from phqlab.files.atomic import refuse_to_overwrite
 from phqlab.files.spreadsheet import write_csv
 from phqlab.workflows import observing
 from phqlab.workflows.explain import check_report, write_passages, write_report
-from phqlab.workflows.keywords import Given, InputKeywords, accept, as_list, pick
+from phqlab.workflows.keywords import Given, InputKeywords, accept, as_list, check_params, pick
 from phqlab.workflows.outputs import output_path
 from phqlab.workflows.problems import tell
 from phqlab.workflows.tabling import model_id, predictions_table
@@ -47,6 +47,7 @@ def score(
     for the words behind each of its ratings.
     """
     accept(options, InputKeywords, "score")
+    check_params(params)
     check_share("prevalence", prevalence)
     reading, resources = pick(ReadOptions, options), observing.resources_from(options)
     out, report, passages = map(output_path, (out, report, passages))

@@ -23,7 +23,7 @@ from phqlab.files.tables import read_table
 from phqlab.workflows import observing
 from phqlab.workflows.compare import COMPARISON_FILES, Comparison, compare
 from phqlab.workflows.design import Design, plan_folds
-from phqlab.workflows.keywords import Given, TrainKeywords, accept, judging_from, pick
+from phqlab.workflows.keywords import Given, TrainKeywords, accept, check_params, judging_from, pick
 from phqlab.workflows.outputs import output_path, protect_inputs
 from phqlab.workflows.problems import refuse_errors, tell
 from phqlab.workflows.results import RESULT_FILES
@@ -61,6 +61,7 @@ def train(
     question, data_note : for the model card, what people were asked and where the data came from.
     """
     accept(options, TrainKeywords, "train")
+    check_params(params)
     out = output_path(out)
     design, resources = pick(Design, options), observing.resources_from(options)
     judging = judging_from(options)

@@ -29,6 +29,9 @@ class Run:
     training_s: float
     test_predictions: pd.DataFrame | None = None
 
+    def summary(self) -> str:
+        return self.evaluation.summary() if self.evaluation else _NO_LABELS
+
     def write(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
         save_model(self.model, folder / "model")
@@ -68,12 +71,13 @@ class Training:
         return evaluation.metrics if evaluation else pd.DataFrame()
 
     def summary(self) -> str:
-        parts = [
-            f"{run.evaluation.summary() if run.evaluation else _NO_LABELS}\n\n"
-            f"{name}: {run.model.estimator.describe()}"
-            for name, run in self.runs.items()
+        if self.comparison is None:
+            [(name, run)] = self.runs.items()
+            return f"{run.summary()}\n\n{name}: {run.model.estimator.describe()}"
+        each = [
+            f"{name}: {run.model.estimator.describe()}\n{run.summary()}" for name, run in self.runs.items()
         ]
-        return "\n\n".join([*parts, *([self.comparison.summary()] if self.comparison else [])])
+        return "\n\n".join([*each, self.comparison.summary()])
 
     def __repr__(self) -> str:
         return self.summary()
