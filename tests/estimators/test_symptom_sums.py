@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import numpy as np
+
+from phqlab.core.corpus import Answer
+from phqlab.estimators.default import DefaultEstimator
+from phqlab.extraction.observation import Observation, Response
+
+AXIS = np.array([3.0, -1, 0, 2, 0, 1])
+
+
+def interviews(n, seed):
+    """The label shows in each of 30 noisy passages, and the weighting has settled on the first alone."""
+    random = np.random.default_rng(seed)
+    y = random.uniform(0, 27, n)
+    X = []
+    for person, label in enumerate(y):
+        chunks = label * AXIS / (AXIS @ AXIS) + random.normal(0, 4, (30, len(AXIS)))
+        meaning = {"vector": chunks[0], "symptoms": chunks[:1] @ AXIS, "chunks": chunks, "weight": 1.0}
+        response = Response(Answer(""), n_words=600, features={"meaning": meaning})
+        X.append(Observation(f"{seed}-{person}", "", (response,)))
+    return X, y
+
+
+def first_sums(X):
+    return np.array([observation.mean("meaning", "symptoms").sum() for observation in X])
+
+
+def test_evidence_that_is_spread_over_all_passages_is_found():
+    fitted, (X, y) = DefaultEstimator(use="symptoms").fit(*interviews(80, 0)), interviews(300, 1)
+    assert np.corrcoef(first_sums(X), y)[0, 1] < 0.55
+    assert np.corrcoef(fitted.predict(X), y)[0, 1] > 0.9
+
+
+def test_a_visit_in_two_answers_counts_each_by_its_length():
+    fitted, (X, _) = DefaultEstimator(use="symptoms").fit(*interviews(80, 0)), interviews(1, 1)
+    [whole] = X[0].responses
+    meaning = whole.features["meaning"]
+    parts = [meaning | {"chunks": part, "weight": len(part)} for part in np.split(meaning["chunks"], [5])]
+    split = replace(X[0], responses=tuple(replace(whole, features={"meaning": part}) for part in parts))
+    np.testing.assert_allclose(fitted.predict([split]), fitted.predict(X), atol=1e-3)
+
+
+def test_a_model_that_was_saved_with_one_sum_scores_by_it_alone():
+    columns = {"centre": np.array([13.0]), "gain": np.array([0.1]), "limit": np.array([5.0])}
+    branch = {"name": "symptoms", "columns": columns, "coef": np.array([2.0]), "intercept": 12.0}
+    state = {"patterns": ["symptoms"], "learned": {"branches": {"symptoms": branch}, "weights": [1.0]}}
+    X, _ = interviews(10, 1)
+    predicted = DefaultEstimator().restore(state).predict(X)
+    np.testing.assert_allclose(predicted, 12 + 0.2 * (first_sums(X) - 13), atol=1e-4)
