@@ -24,3 +24,11 @@ def test_one_changed_bit_in_the_weights_is_refused(tmp_path):
     (folder / WEIGHTS).write_bytes(content)
     with pytest.raises(InputError, match="damaged"):
         load_model(folder)
+
+
+def test_a_run_of_several_models_names_the_folders_to_choose_from(tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        save_model(load_model(), tmp_path / name / "model")
+    with pytest.raises(InputError, match=r"Give one of: .*first, .*second\."):
+        load_model(tmp_path)

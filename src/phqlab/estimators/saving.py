@@ -59,6 +59,8 @@ def load_model(folder: str | Path | None = None) -> Model:
     home = Path(folder).expanduser() if folder else STARTER
     home = home / "model" if (home / "model" / MANIFEST).is_file() else home
     if not (home / MANIFEST).is_file():
+        if several := sorted(str(path.parents[1]) for path in home.glob(f"*/model/{MANIFEST}")):
+            raise InputError(f"{home} holds a folder for each model. Give one of: {', '.join(several)}.")
         raise InputError(f"{home} holds no {MANIFEST}. Give the folder that `phqlab train` wrote.")
     try:
         text = (home / MANIFEST).read_text("utf-8")
