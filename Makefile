@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-BENCHMARKS ?= accuracy speech scale evaluation_speed evaluation_coverage check voices questionnaire \
+BENCHMARKS ?= accuracy speech scale doors evaluation_speed evaluation_coverage check voices questionnaire \
 	covarep_speed covarep_agreement covarep_glottal server change long_interviews papers rutowski leakage
 
 .PHONY: demo test lint wheel-test bench

@@ -29,9 +29,12 @@ if TYPE_CHECKING:
     from phqlab.workflows.train import train as train
     from phqlab.workflows.transcribe import transcribe as transcribe
 
-_IN_BASE_INSTALL = ("check", "compare", "covarep", "evaluate", "labels", "models", "PersonFolds", "track")
+_IN_BASE_INSTALL = (
+    *("check", "compare", "covarep", "erase_cache", "evaluate"),
+    *("labels", "models", "PersonFolds", "track"),
+)
 _IN_MODELS_EXTRA = (
-    *("dataset", "demo", "erase_cache", "estimator", "features", "fetch", "load_model"),
+    *("dataset", "demo", "estimator", "features", "fetch", "load_model"),
     *("score", "serve", "train", "transcribe"),
 )
 _ELSEWHERE = {

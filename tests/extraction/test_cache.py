@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import phqlab
 from phqlab.core.corpus import Source
 from phqlab.extraction import cache as module
 from phqlab.extraction.cache import Cache
@@ -14,6 +15,12 @@ def test_erasing_a_person_leaves_the_others(tmp_path):
         cache.shelf(content, speaker).put(KEY, ARRAYS)
     assert cache.erase("p007") == 2
     assert [path.parent.name for path in tmp_path.rglob("*.safetensors")] == ["b1"]
+
+
+def test_erasing_a_mistyped_id_does_not_pass_for_done(tmp_path):
+    Cache.at(tmp_path).shelf("a1", "008").put(KEY, ARRAYS)
+    with pytest.warns(phqlab.PhqlabWarning, match="held nothing of '8'"):
+        assert phqlab.erase_cache("8", cache=tmp_path) == 0
 
 
 def test_erasing_everyone_spares_the_users_own_files(tmp_path):

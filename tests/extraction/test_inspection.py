@@ -104,7 +104,7 @@ def test_the_sound_shows_two_voices_silence_another_language_and_a_quieter_copy(
 def test_the_base_install_says_that_recordings_were_not_opened(tmp_path):
     program = f"""
 import sys
-sys.modules.update(av=None, torch=None, py3langid=None, faster_whisper=None, platformdirs=None)
+sys.modules.update(av=None, torch=None, py3langid=None, faster_whisper=None)
 from pathlib import Path
 from phqlab.core.corpus import *
 from phqlab.extraction.inspection import inspect_corpus

@@ -16,7 +16,7 @@ from phqlab.workflows.demo import CORPUS, FOLDER
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with LocalCluster(
         n_workers=2, threads_per_worker=1, scheduler_kwargs={"allowed_failures": 0}, **options
     ) as dask:
@@ -62,3 +62,25 @@ def test_a_killed_client_loses_no_finished_work(cluster, tmp_path):
     table = phqlab.features(tmp_path / "corpus.csv", set="acoustic", cache=tmp_path, cluster=cluster)
     assert finished and finished == {path: path.stat().st_mtime_ns for path in finished}
     assert (table["status"] == "ok").sum() == 12
+
+
+def test_workers_check_recordings_as_one_process_does(elsewhere):
+    table = recordings(3).assign(phq9=[3, 12, 20])
+    theirs, ours = (phqlab.check(table, audio=True, **where) for where in (elsewhere, {}))
+    assert theirs.problems == ours.problems
+    pd.testing.assert_frame_equal(theirs.quality, ours.quality)
+
+
+def test_a_scheduler_without_workers_is_named_and_waited_for():
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": 50,
+        "processes": False,
+    }
+    with LocalCluster(n_workers=0, protocol="tcp", **options) as dask:
+        dask.adapt(maximum=1, interval="100ms")
+        with pytest.warns(phqlab.PhqlabWarning, match="no worker yet"):
+            assert list(run_all(abs, [-2], Resources(Cache(None), cluster=dask.scheduler_address))) == [
+                (0, 2)
+            ]

@@ -153,7 +153,7 @@ def test_turns_too_short_to_measure_are_counted(tmp_path):
     rows = ["start,end,speaker,text", "0,0,Patient,Oh", "1,1.02,Patient,Yes", "2,5,Patient,I have been low"]
     (turns := tmp_path / "turns.csv").write_text("\n".join(rows))
     table = pd.DataFrame({"speaker": ["a"], "audio": [str(RECORDING)], "transcript": [str(turns)]})
-    with pytest.warns(phqlab.PhqlabWarning, match="2 turns last under"):
+    with pytest.warns(phqlab.PhqlabWarning, match="too short to measure, under 0.1 s: 2"):
         assert phqlab.features(table, set="voice")["pitch_median_st"].notna().all()
 
 

@@ -66,4 +66,4 @@ def erase(
 ) -> None:
     """Forget one person's words and features, or everyone's."""
     count = phqlab.erase_cache(speaker, cache=cache)
-    print(f"Erased the words and features of {count:,} recordings and texts.")
+    print(f"Recordings and texts whose words and features were erased: {count:,}")

@@ -29,6 +29,8 @@ def check(
     audio: Annotated[
         bool, typer.Option("--audio", help="Also decode each recording: speech, clipping, noise, bandwidth.")
     ] = False,
+    workers: options.Workers = 1,
+    cluster: options.Cluster = None,
 ) -> None:
     """Show what is read from a corpus, what is left out, and why."""
     result = phqlab.check(**options.forwarded(locals()))

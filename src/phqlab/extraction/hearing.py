@@ -135,7 +135,7 @@ def _with_speech(written: Response, given: Conversation | None, track: Track, he
     form = track.format
     notes = [] if speech.spans else [f"{track.source} holds no speech of the participant's."]
     if trusted and (n_short := sum(map(_too_short, conversation.kept))):
-        notes.append(f"{n_short} turns last under {_SHORTEST_TURN_S} s, which is too short to measure.")
+        notes.append(f"Turns too short to measure, under {_SHORTEST_TURN_S} s: {n_short}.")
     return replace(
         response,
         timing=measure_timing(speech.spans, outside(spans_of(theirs), gaps), gaps, response.n_words),
@@ -152,7 +152,7 @@ def _response(answer: Answer, conversation: Conversation, hearing: Hearing) -> R
     language = answer.language or (identify_language(said, hearing.languages) if said else None)
     text, n_fillers = without_fillers(said, language)
     n_words = count_words(text)
-    cut = f"{len(conversation.cut)} turns were cut out as a questionnaire read aloud, with its answers."
+    cut = f"Turns cut out as a questionnaire read aloud, with its answers: {len(conversation.cut)}."
     own, others = spoken_spans(conversation.kept), spoken_spans(conversation.others)
     return Response(
         answer,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -12,7 +13,9 @@ from phqlab.core.arrays import FloatArray
 from phqlab.core.corpus import Answer, Corpus, Problem, Source, Turn, Visit
 from phqlab.core.errors import InputError, require
 from phqlab.core.spans import spans_of, total_s
+from phqlab.extraction.cache import Cache
 from phqlab.extraction.inspection_duplicates import duplicate_recordings, same_sound
+from phqlab.extraction.resources import CRASHED, Resources, run_all
 from phqlab.files.progress import progress
 from phqlab.language.conversation import UnclearParticipantError, require_voice, split_conversation
 
@@ -47,20 +50,26 @@ class _Findings:
         self.problems.append(Problem("warning", self.answer.place, message))
 
 
-def inspect_corpus(corpus: Corpus, *, audio_content: bool) -> Inspection:
+def inspect_corpus(
+    corpus: Corpus, *, audio_content: bool, workers: int = 1, cluster: str | None = None
+) -> Inspection:
     """Check speakers, spoken questionnaires, duplicates and headers; with `audio_content`, the sound too.
 
     The problems found while reading, `corpus.problems`, are not repeated.
     """
+    resources = Resources(Cache(None), workers=workers, cluster=cluster)
+    if not audio_content and not resources.in_process:
+        raise InputError("--workers and --cluster share the work of --audio. Add it, or leave them out.")
     if audio_content:
         require("faster_whisper", needed_for="Checking the sound of recordings")
     rows = [(visit, answer) for visit in corpus.visits for answer in visit.answers]
     cut = not (corpus.scale and corpus.scale.clinician_rated)
     headers = find_spec("av") is not None
-    findings = []
+    inspect = partial(_inspect, cut=cut, headers=headers, audio_content=audio_content)
+    findings = [_Findings(answer, [Problem("left out", answer.place, CRASHED)]) for _, answer in rows]
     with progress("Checking", len(rows), "rows") as advance:
-        for visit, answer in rows:
-            findings.append(_inspect(visit, answer, cut=cut, headers=headers, audio_content=audio_content))
+        for index, result in run_all(inspect, rows, resources):
+            findings[index] = result or findings[index]
             advance(1)
     problems = [problem for found in findings for problem in found.problems]
     problems += _other_languages(findings)
@@ -78,7 +87,8 @@ def inspect_corpus(corpus: Corpus, *, audio_content: bool) -> Inspection:
     )
 
 
-def _inspect(visit: Visit, answer: Answer, *, cut: bool, headers: bool, audio_content: bool) -> _Findings:
+def _inspect(row: tuple[Visit, Answer], *, cut: bool, headers: bool, audio_content: bool) -> _Findings:
+    visit, answer = row
     found = _Findings(answer)
     kept = _check_speakers(found, answer.turns, cut=cut)
     text = " ".join(turn.text for turn in kept) if audio_content else ""
@@ -118,7 +128,7 @@ def _check_speakers(found: _Findings, turns: Sequence[Turn], *, cut: bool) -> Se
         spans = spans_of(conversation.cut)
         when = f" ({total_s(spans):.0f} s, from {spans[0].start_s:.0f} s)" if spans else ""
         message = (
-            f"A questionnaire is read aloud: {len(conversation.cut)} turns{when} are cut, with its answers."
+            f"A questionnaire is read aloud. Turns cut, with its answers: {len(conversation.cut)}{when}."
         )
         found.problems.append(Problem("note", found.answer.place, message))
         if not conversation.kept:

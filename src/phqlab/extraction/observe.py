@@ -11,13 +11,12 @@ from phqlab.extraction.cache import Arrays
 from phqlab.extraction.extractors import ENGLISH_ENCODER, MULTILINGUAL_ENCODER, TextExtractor
 from phqlab.extraction.hearing import Hearing, failed, hear
 from phqlab.extraction.observation import Observation, Response
-from phqlab.extraction.resources import Resources, run_all
+from phqlab.extraction.resources import CRASHED, Resources, run_all
 from phqlab.files.digest import text_digest
 from phqlab.files.progress import progress
 
 _JOB_CHARACTERS = 100_000
 _MAIN_LANGUAGE_SHARE = 0.05
-_CRASHED = "Its worker crashed, perhaps for want of memory. Check the file."
 _Text = tuple[str, str, str]  # speaker, content and the words
 
 
@@ -37,7 +36,7 @@ def observe(corpus: Corpus, hearing: Hearing, resources: Resources) -> list[Obse
         # A worker cannot reach the bar, so its answer counts only when it is finished.
         work = partial(_hear, hearing, resources, step if resources.in_process else lambda *_: None)
         for index, response in run_all(work, list(enumerate(jobs)), resources):
-            responses[index] = response or failed(Response(jobs[index][0]), InputError(_CRASHED))
+            responses[index] = response or failed(Response(jobs[index][0]), InputError(CRASHED))
             step(index, 1)
     in_order = (responses[index] for index in range(len(jobs)))
     return [Observation(v.speaker, v.visit, tuple(next(in_order) for _ in v.answers)) for v in corpus.visits]

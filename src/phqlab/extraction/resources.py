@@ -1,5 +1,6 @@
 """Where work runs and where it is kept. None of it changes a result."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -7,13 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
-from phqlab.core.errors import InputError, require
+from phqlab.core.errors import InputError, PhqlabWarning, require
 from phqlab.extraction.cache import Cache
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 256
+CRASHED = "Its worker crashed, perhaps for want of memory. Check the file."
 _CONNECT_S = 15
 
 
@@ -89,6 +91,9 @@ def _pool(resources: Resources) -> Iterator[_Pool]:
                 f"No Dask scheduler answers at {resources.cluster}. Start one with: dask scheduler"
             ) from None
         with client:
+            if not client.nthreads():
+                message = f"The scheduler at {resources.cluster} has no worker yet. phqlab waits for one."
+                warnings.warn(message, PhqlabWarning, stacklevel=2)
             submit = client.get_executor(pure=False).submit
             yield _Pool(submit, lambda: max(1, sum(client.nthreads().values())), KilledWorker)
         return

@@ -53,17 +53,20 @@ def check(
     participant: str | None = None,
     language: str | None = None,
     audio: bool = False,
+    workers: int = 1,
+    cluster: str | None = None,
 ) -> Check:
     """Read a corpus as `train` would, and collect every problem. No model is loaded unless `audio` is set.
 
     With `audio`, each recording is decoded and checked for speech, clipping, noise, bandwidth and voices.
+    `workers` or a `cluster` can share that work.
 
     >>> check(pd.DataFrame({"speaker": ["a"], "text": ["Fine."], "phq8": [31]})).errors[0].place
     'the table, row 1'
     """
     options = ReadOptions(scale, cutoff, labels, columns or {}, date_order, participant, language, coding)
     read = read_corpus(corpus, options)
-    inspection = inspect_corpus(read, audio_content=audio)
+    inspection = inspect_corpus(read, audio_content=audio, workers=workers, cluster=cluster)
     problems = (*read.problems, *_label_problems(read), *inspection.problems)
     return Check(read, problems, inspection.quality, inspection.openings)
 
