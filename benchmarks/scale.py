@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,25 @@ def text(folder: Path) -> Rows:
     )
 
 
+def sound(folder: Path) -> Rows:
+    import torch
+
+    from phqlab.extraction.track import load_listener
+
+    table = corpus("eatd/corpus.csv")
+    model = phqlab.train(table, resamples=100, learning_curve=False).model
+    unseen = table.query("split != 'train'")
+    fast = phqlab.score(unseen, model=model)["predicted"]
+    load_listener.cache_clear()
+    with patch("phqlab.speech.encoder.fast_precision", lambda device: torch.float32):
+        exact = phqlab.score(unseen, model=model, cache=folder)["predicted"]
+    load_listener.cache_clear()
+    yield (
+        f"largest change in {exact.count()} eatd scores with the speech encoder in float32",
+        f"{(fast - exact).abs().max():.3f} points",
+    )
+
+
 def again(folder: Path) -> Rows:
     for name, options in {"its own split": (), "5 folds": ("--folds", 5)}.items():
         command = (*PHQLAB, "train", DATA / "eatd/corpus.csv", "--out", folder, *options)
@@ -138,7 +158,7 @@ def invented_study(folder: Path, n_visits: int) -> pd.DataFrame:
 
 def main() -> None:
     def rows() -> Rows:
-        parts = {part.__name__: part for part in (start, text, again, large)}
+        parts = {part.__name__: part for part in (start, text, sound, again, large)}
         for name in sys.argv[1:] or parts:
             with tempfile.TemporaryDirectory() as folder:
                 yield from parts[name](Path(folder))
