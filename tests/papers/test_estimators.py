@@ -59,6 +59,8 @@ def test_inner_folds_never_split_a_person():
         ("mao-fusion", {"blocks": 6}, "0, 1, 2, 3, 4, 5"),
         ("mao-fusion", {"covarep": "file"}, "computed, files"),
         ("mao-fusion", {"words": 0}, "words must be above 0"),
+        ("transformer-fusion", {"loss": "huber"}, "mse, mae, ccc"),
+        ("elmo-bilstm", {"vggish": "vggish_model.ckpt"}, "has no parameter"),
         ("tfidf-svm", {"stemmer": "lancester"}, "lancaster, porter, none"),
         ("tfidf-svm", {"cutoff": 25}, "one class"),
         ("embedding-svm", {"glove": "true"}, "glove needs a name or a path"),

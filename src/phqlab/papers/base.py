@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from math import isfinite
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -80,10 +80,6 @@ class PaperEstimator(Estimator):
     choices: ClassVar[dict[str, Collection[object]]] = {"pooling": POOLINGS}
     positive: ClassVar[tuple[str, ...]] = ()
 
-    def fit(self, X: Observations, y: ArrayLike, unlabelled: Observations = ()) -> Self:
-        self.check_parameters()
-        return super().fit(X, y, unlabelled)
-
     def check_parameters(self) -> None:
         super().check_parameters()
         rules = [vars(kind) for kind in type(self).__mro__]
@@ -103,8 +99,8 @@ class PaperEstimator(Estimator):
         rows = np.flatnonzero([self._has_input(observation) for observation in X])
         if (n_people := len({X[row].speaker for row in rows.tolist()})) < MIN_PEOPLE:
             raise InputError(
-                f"Only {n_people} people have the kind of input that this model needs. "
-                "`phqlab models` says which that is."
+                f"This model needs {MIN_PEOPLE} people with its kind of input, but has {n_people}. "
+                "`phqlab models` says which kind that is."
             )
         return rows
 

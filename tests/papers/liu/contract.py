@@ -1,2 +1,3 @@
-_SMALL = {"text_hidden": 16, "audio_hidden": 16, "epochs": 4, "learning_rate": 0.005}
-SETTINGS = {"elmo-bilstm": _SMALL, "vggish-bigru": _SMALL, "liu-fusion": _SMALL}
+_TEXT = {"text_hidden": 16, "epochs": 4, "learning_rate": 0.005}
+_AUDIO = {"audio_hidden": 16, "epochs": 4, "learning_rate": 0.005}
+SETTINGS = {"elmo-bilstm": _TEXT, "vggish-bigru": _AUDIO, "liu-fusion": _TEXT | _AUDIO}

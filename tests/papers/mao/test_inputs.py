@@ -42,7 +42,7 @@ def test_a_file_gives_the_frames_of_the_participant_alone(tmp_path):
 def test_one_source_never_fills_in_for_the_other(tmp_path):
     X = [interview(tmp_path, number, 100 + number % 2 * 50) for number in range(20)]
     y = np.arange(20) % 2 * 15
-    model = phqlab.estimator("covarep-forest", covarep="files", trees=1, max_windows=2).fit(X, y)
+    model = phqlab.estimator("covarep-forest", covarep="files", levels=True, trees=1, max_windows=2).fit(X, y)
     low, high = model.predict(X[:2])
     assert low < 5 and high > 10
 

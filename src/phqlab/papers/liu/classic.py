@@ -19,6 +19,8 @@ _N_TREES = 100
 class LiuClassic(LiuEstimator, TreeEstimator):
     """A head on the visit's mean step."""
 
+    elmo: str | None = None
+    vggish: str | None = None
     modality: str = TEXT
     head: str = "svm"
     kernel: str = "linear"
@@ -28,7 +30,6 @@ class LiuClassic(LiuEstimator, TreeEstimator):
 
     @property
     def modalities(self) -> Sequence[str]:
-        self.check_parameters()  # before any features are extracted
         return (TEXT, AUDIO) if self.modality == "both" else (self.modality,)
 
     def describe(self) -> str:

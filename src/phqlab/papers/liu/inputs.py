@@ -1,10 +1,11 @@
 """What all of Liu's models read: a sequence for the words, one for the speech, or both."""
 
 import warnings
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,18 +31,17 @@ _SENTENCES = {
 class LiuEstimator(PaperEstimator):
     """A model saves where its frozen weights came from, and needs the same ones to score.
 
-    Parameters
-    ----------
-    elmo : a folder with ELMo's options.json and weights.hdf5. Without it, the text encoder stands in.
-    vggish : the file of VGGish's weights. Without it, the speech encoder stands in.
+    `elmo` is a folder with ELMo's options.json and weights.hdf5, and `vggish` the file of VGGish's weights.
+    Without them, the text and the speech encoder stand in. Each becomes a parameter in a subclass that
+    declares it as a field.
     """
 
-    elmo: str | None = None
-    vggish: str | None = None
+    elmo = cast(str | None, None)
+    vggish = cast(str | None, None)
 
     @property
-    def modalities(self) -> Sequence[str]:
-        return TEXT, AUDIO
+    @abstractmethod
+    def modalities(self) -> Sequence[str]: ...
 
     def text_extractors(self, text_encoder: str) -> tuple[TextExtractor, ...]:
         if TEXT not in self.modalities:

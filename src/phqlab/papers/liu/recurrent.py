@@ -1,5 +1,6 @@
 """Liu's Bi-LSTM over answers, Bi-GRU over speech, and their fusion."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,22 +17,12 @@ from phqlab.papers.scaling import fit_scaling, scaled
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class LiuFusion(LiuEstimator, NeuralEstimator):
-    """Both branches, trained together. ``--task bands`` gives the paper's four classes on the SDS."""
-
+class _LiuNetwork(LiuEstimator, NeuralEstimator):
     bidirectional: bool = True
-    text_hidden: int = 128  # Table 1
-    text_layers: int = 2
-    text_dense: int = 128
-    audio_hidden: int = 256  # Table 2
-    audio_layers: int = 1
-    audio_dense: int = 128  # section 5.4
     epochs: int = 50  # the paper states none of these four
     patience: int = 5
     batch_size: int = 8
     learning_rate: float = 3e-4
-
-    positive = ("text_hidden", "text_layers", "text_dense", "audio_hidden", "audio_layers", "audio_dense")
 
     def describe(self) -> str:
         names = {TEXT: "LSTM over the answers", AUDIO: "GRU over the speech"}
@@ -48,28 +39,60 @@ class LiuFusion(LiuEstimator, NeuralEstimator):
         ]
 
     def _network(self, n_outputs: int) -> nn.Module:
-        return Concatenation([self._branch(modality) for modality in self.modalities], n_outputs)
+        return Concatenation(self._branches(), n_outputs)
 
-    def _branch(self, modality: str) -> Branch:
-        n_inputs = len(self.prepared_[modality]["centre"])
-        if modality == TEXT:
-            lstm = Recurrent(nn.LSTM, n_inputs, self.text_hidden, self.text_layers, self.bidirectional)
-            return Branch(lstm, self.text_dense)
-        gru = Recurrent(nn.GRU, n_inputs, self.audio_hidden, self.audio_layers, self.bidirectional)
-        return Branch(gru, self.audio_dense, summed=True)  # Table 2 has 256 units and 256 outputs
+    @abstractmethod
+    def _branches(self) -> list[Branch]:
+        """One for each of `modalities`."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ElmoBilstm(LiuFusion):
+class ElmoBilstm(_LiuNetwork):
+    elmo: str | None = None
+    text_hidden: int = 128  # Table 1
+    text_layers: int = 2
+    text_dense: int = 128
+
+    positive = ("text_hidden", "text_layers", "text_dense")
+
     @property
     def modalities(self) -> Sequence[str]:
         return (TEXT,)
 
+    def _branches(self) -> list[Branch]:
+        n_inputs = len(self.prepared_[TEXT]["centre"])
+        lstm = Recurrent(nn.LSTM, n_inputs, self.text_hidden, self.text_layers, self.bidirectional)
+        return [Branch(lstm, self.text_dense)]
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class VggishBigru(LiuFusion):
-    audio_dense: int = 256  # Table 2
+class VggishBigru(_LiuNetwork):
+    vggish: str | None = None
+    audio_hidden: int = 256  # Table 2
+    audio_layers: int = 1
+    audio_dense: int = 256
+
+    positive = ("audio_hidden", "audio_layers", "audio_dense")
 
     @property
     def modalities(self) -> Sequence[str]:
         return (AUDIO,)
+
+    def _branches(self) -> list[Branch]:
+        n_inputs = len(self.prepared_[AUDIO]["centre"])
+        gru = Recurrent(nn.GRU, n_inputs, self.audio_hidden, self.audio_layers, self.bidirectional)
+        return [Branch(gru, self.audio_dense, summed=True)]  # Table 2 has 256 units and 256 outputs
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LiuFusion(ElmoBilstm, VggishBigru):
+    """Both branches, trained together. ``--task bands`` gives the paper's four classes on the SDS."""
+
+    audio_dense: int = 128  # section 5.4
+
+    @property
+    def modalities(self) -> Sequence[str]:
+        return TEXT, AUDIO
+
+    def _branches(self) -> list[Branch]:
+        return ElmoBilstm._branches(self) + VggishBigru._branches(self)

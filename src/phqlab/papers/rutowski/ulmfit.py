@@ -81,6 +81,13 @@ class Ulmfit(NeuralEstimator):
         *("rate_ratio", "pretraining_epochs", "max_words"),
     )
 
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if self.weights and self.pretraining_text:
+            raise InputError("Give the parameter weights or pretraining_text, not both.")
+        if self.batch_size < _MIN_BATCH:
+            raise InputError(f"The parameter batch_size must be {_MIN_BATCH} or more.")
+
     def describe(self) -> str:
         sizes = "-".join(map(str, self.prepared_["sizes"]))
         return (
@@ -101,10 +108,6 @@ class Ulmfit(NeuralEstimator):
         return "Nothing stands in for the WikiText-103 weights: it learned from the labels alone."
 
     def _prepare(self, X: Observations, unlabelled: Observations) -> State:
-        if self.weights and self.pretraining_text:
-            raise InputError("Give the parameter weights or pretraining_text, not both.")
-        if self.batch_size < _MIN_BATCH:
-            raise InputError(f"The parameter batch_size must be {_MIN_BATCH} or more.")
         visits = [*X, *unlabelled]
         words = shared_words((tokens_of(visit.text) for visit in visits), (visit.speaker for visit in visits))
         general = self._general()

@@ -24,6 +24,11 @@ class TransformerFusion(Tuning, PaperEstimator):
 
     choices: ClassVar = {"objective": OBJECTIVES}
 
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        for transformer in self._transformers().values():
+            transformer.check_parameters()
+
     def audio_extractors(self, speech_encoder: str) -> tuple[AudioExtractor, ...]:
         return self._transformers()["audio"].audio_extractors(speech_encoder)
 

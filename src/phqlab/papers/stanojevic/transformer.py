@@ -97,7 +97,6 @@ class Transformer(Tuning, NeuralEstimator):
             return Backbone(**self.prepared_["backbone"]).check()
         if self.start_from:
             return earlier_estimator(self.start_from, type(self))._backbone(usual, kinds)
-        self.check_parameters()  # before any long work
         return Backbone.of(located(self.encoder or usual), kinds, self.depth, self.tuned_layers)
 
     def _has_input(self, observation: Observation) -> bool:
