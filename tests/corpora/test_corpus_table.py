@@ -267,3 +267,25 @@ def test_paths_may_start_from_the_home_folder(write, tmp_path, monkeypatch):
     write("study/P01/talk.txt", "Quite well.")
     write("labels.csv", "id,phq9\nP01,3\n")
     assert scores(read_corpus("~/study", ReadOptions(labels="~/labels.csv"))) == {("P01", "1"): 3}
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_a_text_file_with_a_question_for_a_column_name_is_a_table(write, separator):
+    rows = [
+        "id|text|phq9|Which of our clinics did you attend most recently",
+        "a|Fine.|3|north",
+        "b|Low.|14|x",
+    ]
+    table = write("c.txt", "\n".join(rows).replace("|", separator))
+    assert scores(read_corpus(table)) == {("a", "1"): 3, ("b", "1"): 14}
+
+
+def test_two_people_whose_ids_begin_like_roles_stay_two():
+    table = pd.DataFrame({"speaker": ["C01", "T01"] * 2, "text": "Words.", "phq9": [3, 14] * 2})
+    assert scores(read_corpus(table)) == {("C01", "1"): 3, ("T01", "1"): 14}
+
+
+@pytest.mark.parametrize(("other", "expected"), [("test", ["dev", "test"]), ("dev", ["test", "dev"])])
+def test_eval_is_never_pooled_with_another_split(other, expected):
+    table = pd.DataFrame({"speaker": [*"abc"], "text": "Words.", "split": ["train", "eval", other]})
+    assert [visit.split for visit in read_corpus(table).visits] == ["train", *expected]

@@ -94,3 +94,11 @@ def test_ppv_is_restated_at_the_same_rate_as_in_evaluate():
     )
     found = phqlab.compare(tables, resamples=100).differences.set_index("metric").difference
     assert found["ppv_at_prevalence"] == pytest.approx(a - b)
+
+
+def test_people_are_paired_whatever_the_case_of_their_ids():
+    first, second = (simulate(40, error_seed=seed) for seed in (1, 2))
+    for table in (first, second):
+        table["speaker"] = "p" + table["speaker"].astype(str)
+    shouted = second.assign(speaker=second["speaker"].str.upper())
+    pd.testing.assert_frame_equal(*(compare({"a": first, "b": b}).differences for b in (second, shouted)))

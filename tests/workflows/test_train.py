@@ -124,6 +124,16 @@ def test_a_released_model_keeps_the_id_that_stores_hold():
     assert model_id(phqlab.load_model(RELEASED / "format-1")) == "m8bafea865f9a"
 
 
+def test_models_too_small_to_calibrate_have_their_own_lasting_ids(words, tmp_path):
+    ids = set()
+    for part in (words[:8], words[8:16]):
+        table = part.rename(columns={"phq9": "score"})
+        model = phqlab.train(table, tmp_path, scale="0-27", folds=4, **QUICK).model
+        assert model_id(model) == model_id(phqlab.load_model(tmp_path))
+        ids.add(model_id(model))
+    assert len(ids) == 2
+
+
 def test_yes_and_no_are_labels(words):
     table = words.assign(score=np.where(words.pop("phq9") >= 10, "yes", "no"))
     predictions = phqlab.train(table, scale="binary", **QUICK).predictions

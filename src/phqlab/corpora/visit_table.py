@@ -11,7 +11,7 @@ from phqlab.corpora.occasions import Occasions
 from phqlab.corpora.options import ReadOptions
 from phqlab.corpora.problems import as_problem
 from phqlab.corpora.questionnaires.scores import Scores, read_scores
-from phqlab.files.columns import split_named
+from phqlab.files.columns import splits_named
 from phqlab.files.tables import Table, some
 
 Value = TypeVar("Value")
@@ -83,7 +83,7 @@ def _conflicts(
 
 def _split_by_content(table: Table) -> str | None:
     for column in filter(None, map(table.find, ("set", "fold", "dataset"))):
-        if all(split_named(cell) for cell in table.given(column).unique() if cell):
+        if all(splits_named(filter(None, table.given(column).unique())).values()):
             return column
     return None
 
@@ -92,7 +92,7 @@ def _splits(table: Table, column: str | None, problems: list[Problem]) -> Sequen
     if column is None:
         return [None] * len(table)
     cells = table.given(column)
-    known = {cell: split_named(cell) for cell in cells.unique()}
+    known = splits_named(cells.unique())
     unknown = cells.isin([cell for cell, split in known.items() if cell and not split]).to_numpy()
     if unknown.any():
         message = f"{column} must be train, dev or test. Correct it, or rename the column if it is no split."

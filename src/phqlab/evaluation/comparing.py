@@ -23,6 +23,7 @@ from phqlab.evaluation.natural import natural_distribution
 from phqlab.evaluation.predictions import Predictions
 from phqlab.evaluation.resampling import Resampler
 from phqlab.evaluation.sample import Sample
+from phqlab.files.columns import one_spelling
 
 EVERYONE = ("all", "all")
 MAX_MODELS = 30
@@ -136,7 +137,10 @@ def _keys(models: Mapping[str, Predictions], roles: list[str]) -> dict[str, IntA
     undated = {name: frame.drop(columns="date", errors="ignore") for name, frame in frames.items()}
     if not any(frame.duplicated().any() for frame in undated.values()):
         frames = undated  # dates are a last resort, because their spelling may differ
-    stacked = pd.concat({name: f.assign(repeat=f.groupby(list(f)).cumcount()) for name, f in frames.items()})
+    stacked = pd.concat(frames, names=["model"])
+    if "speaker" in stacked:
+        stacked["speaker"] = one_spelling(stacked["speaker"].tolist())
+    stacked["repeat"] = stacked.groupby(["model", *stacked]).cumcount()
     numbers = stacked.groupby(list(stacked)).ngroup()
     return {name: np.asarray(numbers.loc[name]) for name in models}
 

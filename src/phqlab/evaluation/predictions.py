@@ -13,7 +13,7 @@ from phqlab.core.scale import Scale
 from phqlab.evaluation.columns import check_roles, no_column, prediction_column, read_status
 from phqlab.evaluation.sample import Sample
 from phqlab.evaluation.scores import read_scores, score_names, stated_cutoffs
-from phqlab.files.columns import COMMON_NAMES, one_spelling, split_named
+from phqlab.files.columns import COMMON_NAMES, one_spelling, splits_named
 from phqlab.files.numbers import is_missing
 from phqlab.files.tables import Table
 
@@ -78,7 +78,7 @@ def _splits(table: Table) -> pd.Series:
     """Each row's split: train, dev, test or NaN. Empty without the column."""
     column = table.find("split")
     cells = table.cells[column] if column else pd.Series(dtype=str)
-    return cells.map({cell: split_named(cell) for cell in cells.unique()})
+    return cells.map(splits_named(cells.unique()))
 
 
 def _commonest(reasons: pd.Series) -> dict[str, int]:
@@ -168,7 +168,9 @@ def _people(table: Table, columns: Mapping[str, str]) -> IntArray:
         return np.arange(len(table))
     speakers = pd.Series(one_spelling(table.words(columns["speaker"])))
     if (blank := (speakers == "").to_numpy()).any():
-        raise InputError(f"{table.place_of(blank)}: {columns['speaker']} is empty. Say whose visit it is.")
+        raise InputError(
+            f"{table.place_of(blank)}: {columns['speaker']} is empty or NA. Say whose visit it is."
+        )
     return pd.factorize(speakers, sort=True)[0].astype(np.int64)
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from phqlab.core.corpus import Split
@@ -68,7 +68,7 @@ _QUESTIONNAIRE = re.compile(r"(phq|dpq|gad|sds|bdi|hamd|hdrs)\w{0,16}")
 _SPLITS: dict[str, Split] = {
     **dict.fromkeys(("train", "training", "trn"), "train"),
     **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
-    **dict.fromkeys(("test", "testing", "tst", "eval", "evaluation", "holdout", "heldout"), "test"),
+    **dict.fromkeys(("test", "testing", "tst", "holdout", "heldout"), "test"),
 }
 
 
@@ -78,10 +78,14 @@ def is_common_name(name: str) -> bool:
     return key in _ALL_NAMES or bool(_QUESTIONNAIRE.fullmatch(key))
 
 
-def split_named(cell: str) -> Split | None:
-    """The split that a cell names, if any.
+def splits_named(cells: Iterable[str]) -> dict[str, Split | None]:
+    """The split, if any, that each of a column's values names. Beside a test split, ``eval`` is for tuning.
 
-    >>> split_named("Training set"), split_named("hold-out"), split_named("north")
-    ('train', 'test', None)
+    >>> list(splits_named(["Training set", "eval", "north"]).values())
+    ['train', 'test', None]
+    >>> splits_named(["eval", "hold-out"])
+    {'eval': 'dev', 'hold-out': 'test'}
     """
-    return _SPLITS.get(name_key(cell).removesuffix("set"))
+    keys = {cell: name_key(cell).removesuffix("set") for cell in cells}
+    either: Split = "dev" if "test" in map(_SPLITS.get, keys.values()) else "test"
+    return {cell: either if key in ("eval", "evaluation") else _SPLITS.get(key) for cell, key in keys.items()}

@@ -29,6 +29,8 @@ def model_id(model: Model) -> str:
     """
     calibrations = {pattern: asdict(each) for pattern, each in model.calibrations.items()}
     own = json.dumps(calibrations or model.estimator.get_params(deep=False), default=str)
+    if calibrations and not any(any(each.values()) for each in calibrations.values()):  # too few people
+        own = json.dumps(model.estimator.export(), default=lambda array: array.tolist())
     return "m" + text_digest(model.name, model.scale.name, own)[:12]
 
 

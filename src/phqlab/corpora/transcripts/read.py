@@ -42,8 +42,11 @@ def read_transcript(source: Source, *, recording: str | None = None) -> Transcri
 
 def has_header(text: str, min_names: int = 2) -> bool:
     """Whether the first line names a table's columns."""
-    cells = re.split(r"[\t;,|]", text[:_START_CHARACTERS].lstrip().partition("\n")[0])
-    return len(cells) > 1 and sum(map(is_common_name, cells)) >= min_names and max(map(len, cells)) < 40
+    line = text[:_START_CHARACTERS].lstrip().partition("\n")[0]
+    cells = re.split(r"[\t;,|]", line)
+    if max(map(len, cells)) >= 40:  # a question as a column's name, or else prose
+        min_names = 2 if "\t" in line else 3
+    return len(cells) > 1 and sum(map(is_common_name, cells)) >= min_names
 
 
 def _from_table(source: Source) -> Transcript:

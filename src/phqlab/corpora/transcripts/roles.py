@@ -38,7 +38,8 @@ def are_parts(names: Sequence[str]) -> bool:
     """
     own = [name for name in names if not _has_role(name, _OTHER_ROLES)]
     worded = len(names) > 1 and len(own) == 1 and _has_role(own[0], _PARTICIPANT_ROLES)
-    return worded or _by_letter(names) is not None
+    numbered = any(character.isdigit() for character in "".join(names))  # C01 and T01 are people
+    return worded or (not numbered and _by_letter(names) is not None)
 
 
 def possible_participants(names: Sequence[str]) -> list[str]:
