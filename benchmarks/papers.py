@@ -1,7 +1,8 @@
 """Every model on the same folds: python -m benchmarks.papers [--model A,B] [--corpus A,B] [--again]
 
 Each model's predictions and time are kept in a results folder, and only what is missing there is trained.
-`--table` trains nothing. papers.toml lists every setting that differs from a model's default.
+`--table` trains nothing, and `--metric NAME` prints that metric alone, for all the corpora side by side.
+papers.toml lists every setting that differs from a model's default.
 """
 
 import argparse
@@ -9,7 +10,7 @@ import json
 import os
 import time
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest.mock import patch
@@ -70,7 +71,7 @@ def train(
     model: str, params: Mapping[str, object], corpus_name: str, table: pd.DataFrame, stem: Path
 ) -> None:
     """Keep the predictions, and the processor time of the fits and their predictions on one thread."""
-    with patch("phqlab.workflows.train.perf_counter", time.process_time), threadpool_limits(1):
+    with patch("phqlab.workflows.train_run.perf_counter", time.process_time), threadpool_limits(1):
         options = {"learning_curve": False, "resamples": 200, **DESIGNS[corpus_name].options}
         run = phqlab.train(table, model=[model], params=params, **options).runs[model]
     stem.parent.mkdir(parents=True, exist_ok=True)
@@ -79,9 +80,9 @@ def train(
     stem.with_suffix(".json").write_text(json.dumps(facts, indent=1), "utf-8")
 
 
-def figures(stem: Path) -> list[str]:
+def figures(stem: Path, names: Sequence[str] = METRICS) -> list[str]:
     metrics = phqlab.evaluate(stem.with_suffix(".csv")).metrics.query("group == 'all'").set_index("metric")
-    return [_shown(*metrics.loc[name, ["value", "low", "high"]]) for name in METRICS]
+    return [_shown(*metrics.loc[name, ["value", "low", "high"]]) for name in names]
 
 
 def differences(stem: Path, other: Path) -> list[str]:
@@ -116,16 +117,26 @@ def _rows(corpus_name: str, models: list[str], arguments: argparse.Namespace) ->
             yield [f"`{model}`", *figures(stem), *differences(stem, stem.with_name(DEFAULT)), cpu_s(stem)]
 
 
+def _metric_row(model: str, corpora: list[str], metric: str) -> list[str]:
+    stems = [RESULTS / name / model for name in corpora]
+    return [f"`{model}`", *(figures(s, [metric])[0] if s.with_suffix(".csv").exists() else "" for s in stems)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=",".join(recipes()))
     parser.add_argument("--corpus", default=",".join(DESIGNS))
     parser.add_argument("--again", action="store_true", help="train even where there is a result")
     parser.add_argument("--table", action="store_true", help="print the results that there are")
+    parser.add_argument("--metric", help="print only this metric of the results that there are")
     arguments = parser.parse_args()
-    for name in arguments.corpus.split(","):
+    models, corpora = arguments.model.split(","), arguments.corpus.split(",")
+    if arguments.metric:
+        print_table(["Model", *corpora], (_metric_row(model, corpora, arguments.metric) for model in models))
+        return
+    for name in corpora:
         print(f"\n### {name}")
-        print_table(HEADER, _rows(name, arguments.model.split(","), arguments))
+        print_table(HEADER, _rows(name, models, arguments))
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ class _Hearing(MaoEstimator, CovarepEstimator):
     blocks: int = len(BLOCKS)
 
     choices: ClassVar = {"blocks": range(len(BLOCKS) + 1)}
-    positive = ("audio_hidden",)
+    positive: ClassVar[tuple[str, ...]] = ("audio_hidden",)
     half_precision = True
 
     def _scaling(self, X: Observations) -> State:
