@@ -84,8 +84,16 @@ def test_the_score_of_a_bands_only_person_is_not_saved(estimator):
     X, y = typed_people(np.arange(46) % 2 == 1)
     X[40:] = [replace(visit, speaker="alone") for visit in X[40:]]  # six visits, of one person
     one, other = (estimator.fit(X, np.r_[y[:40], [score] * 6]).export()["learned"] for score in (22, 26))
-    assert one["target"]["levels"].tolist() == [4, 18, 20]
+    assert one["target"]["levels"].tolist() == [4, 18, 23.5]
     np.testing.assert_equal(one["target"], other["target"])
+
+
+def test_four_cases_are_enough_for_an_estimate_to_reach_the_cut_off():
+    X, y = typed_people(np.arange(24) % 6 == 1)
+    fitted = phqlab.estimator("embedding-svm", stand_in="sentence-transformers/all-MiniLM-L6-v2")
+    with pytest.warns(phqlab.PhqlabWarning, match="stands in"):
+        fitted.fit(X, y)
+    assert ((fitted.predict(X) >= 10) == (y >= 10)).all()
 
 
 def test_too_few_people_for_any_word_is_explained():

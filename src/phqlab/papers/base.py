@@ -24,7 +24,7 @@ POOLINGS = ("mean", "vote", "share")
 class Target:
     """What a model learns for a task: a standardised score, or the index of a class that training had.
 
-    `levels` holds each such class's mean score, or the lowest possible score of a class that is rare. It is
+    `levels` holds each such class's mean score, or the middle of its range if the class is rare. It is
     empty for a regression.
     """
 
@@ -120,9 +120,11 @@ class PaperEstimator(Estimator):
             raise InputError("Everyone in training is in one class. Check --cutoff, or use --task score.")
         scale = self.label_scale
         cutoffs = scale.band_cutoffs if self.task == "bands" else [scale.positive_from]
-        lowest = np.array([scale.min_score, *cutoffs])[classes.astype(int)]
+        lowest = np.array([scale.min_score, *cutoffs])
+        highest = np.maximum([*(lowest[1:] - 1), scale.max_score], lowest)
+        middles = ((lowest + highest) / 2)[classes.astype(int)]
         is_rare = rare_classes(index, [visit.speaker for visit in X], len(classes))
-        levels = np.where(is_rare, lowest, np.bincount(index, y) / counts)
+        levels = np.where(is_rare, middles, np.bincount(index, y) / counts)
         return Target(levels, float(levels[index].mean()), float(levels[index].std())), index
 
 
