@@ -4,8 +4,10 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,7 @@ from phqlab.speech.encoder import FRAMES_PER_S
 from phqlab.speech.windows import Window
 
 _BEAM_SIZE = 5  # costs a third more than greedy search, since the beams share the attention to the audio
+_MAX_LANES = 4
 _MAX_TOKENS = 448
 _TOKENS_PER_S = 14  # above the fastest speech, so that a decoder stuck in a loop stops early
 # The three limits that Whisper's authors use for silence and for loops.
@@ -39,11 +42,14 @@ _PUNCTUATION = re.compile(r"\W+")
 
 class WhisperDecoder:
     def __init__(self, weights: Weights, device: torch.device) -> None:
+        # A step of decoding is too small to share well among threads, so batches run side by side instead.
+        self.n_lanes = 1 if device.type == "cuda" else min(torch.get_num_threads(), _MAX_LANES)
         self.model = ctranslate2.models.Whisper(
             str(converted(weights)),
             device=device.type,
             compute_type="auto",
-            intra_threads=torch.get_num_threads(),
+            inter_threads=self.n_lanes,
+            intra_threads=torch.get_num_threads() // self.n_lanes,
         )
         self.vocabulary = tokenizers.Tokenizer.from_file(str(weights.folder / "tokenizer.json"))
 
@@ -79,6 +85,15 @@ class WhisperDecoder:
             tokenizer = Tokenizer(self.vocabulary, self.model.is_multilingual, "transcribe", language)
         except ValueError:
             raise SetupError(f"Whisper has no language '{language}'. Give a code such as en or zh.") from None
+        size = ceil(len(windows) / self.n_lanes)
+        batches = [slice(first, first + size) for first in range(0, len(windows), size)]
+        with ThreadPoolExecutor(len(batches)) as lanes:
+            found = lanes.map(lambda rows: self._batch(encoded[rows], windows[rows], tokenizer), batches)
+            words = [word for batch in found for word in batch]
+        # Whisper mixes traditional and simplified characters at random.
+        return [replace(w, text=self._simplified(w.text)) for w in words] if language == "zh" else words
+
+    def _batch(self, encoded: FloatArray, windows: Sequence[Window], tokenizer: Tokenizer) -> list[Word]:
         longest_s = max(window.duration_s for window in windows)
         tokens = self._generate(encoded, tokenizer, longest_s)
         for index, window in enumerate(windows):
@@ -89,14 +104,12 @@ class WhisperDecoder:
                     window.duration_s,
                     no_repeat_ngram_size=4,
                 )
-        words = [
+        return [
             word
             for index, window in enumerate(windows)
             if tokens[index]
             for word in self._align(encoded[index : index + 1], tokenizer, tokens[index], window)
         ]
-        # Whisper mixes traditional and simplified characters at random.
-        return [replace(w, text=self._simplified(w.text)) for w in words] if language == "zh" else words
 
     def _align(
         self, encoded: FloatArray, tokenizer: Tokenizer, tokens: list[int], window: Window

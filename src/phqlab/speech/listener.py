@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from math import ceil
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from phqlab.speech.decoder import WhisperDecoder
 from phqlab.speech.encoder import FRAMES_PER_S, WhisperEncoder
 from phqlab.speech.windows import Window, passed_over
 
-_BATCH_WINDOWS = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
+_LANE_WINDOWS = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
 _LANGUAGE_WINDOWS = 3
 
 
@@ -56,8 +57,9 @@ class Listener:
         languages = {language: 1.0} if language else {}
         words: list[Word] = []
         n_frames, sums = 0, np.zeros(())
-        for first in range(0, len(windows), _BATCH_WINDOWS):
-            batch = windows[first : first + _BATCH_WINDOWS]
+        n_rounds = ceil(len(windows) / (_LANE_WINDOWS * (self.decoder.n_lanes if transcribe else 1)))
+        for rows in np.array_split(np.arange(len(windows)), n_rounds):
+            batch = [windows[row] for row in rows]
             outputs = []
             for window in batch:
                 layers = list(islice(self.encoder.layers(window.samples(samples)), depth))
