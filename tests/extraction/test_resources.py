@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pandas as pd
@@ -39,6 +40,29 @@ def test_an_item_that_kills_its_worker_fails_alone(elsewhere):
 
     results = dict(run_all(square, range(8), Resources(Cache(None), **elsewhere)))
     assert results == {number: None if number == 3 else number**2 for number in range(8)}
+
+
+def test_small_items_run_side_by_side_once_a_slow_one_has_run_alone():
+    pair = threading.Barrier(2, timeout=30)
+
+    def work(item):
+        if item == "slow":
+            time.sleep(0.4)
+        if item == "paired":
+            pair.wait()
+        return threading.current_thread() is threading.main_thread()
+
+    items = ["cached", "slow", "paired", "large", "paired"]
+    alone = dict(run_all(work, items, Resources(Cache(None)), lambda item: item != "large"))
+    assert alone == {0: True, 1: True, 2: False, 3: True, 4: False}
+
+
+def test_clips_heard_side_by_side_give_what_each_gives_alone(monkeypatch):
+    monkeypatch.setattr("phqlab.extraction.resources._SLOW_S", 0)
+    table = recordings(4).drop(columns="text")
+    together = phqlab.features(table, set="acoustic,voice", cache=False)
+    alone = [phqlab.features(table[row : row + 1], set="acoustic,voice", cache=False) for row in range(4)]
+    pd.testing.assert_frame_equal(together, pd.concat(alone, ignore_index=True), check_exact=True)
 
 
 def test_workers_give_the_local_result_and_fill_the_shared_cache(elsewhere, tmp_path):

@@ -16,6 +16,7 @@ from phqlab.files.digest import text_digest
 from phqlab.files.progress import progress
 
 _JOB_CHARACTERS = 100_000
+_CLIP_BYTES = 4 * 2**20  # two minutes of plain WAV
 _MAIN_LANGUAGE_SHARE = 0.05
 _Text = tuple[str, str, str]  # speaker, content and the words
 
@@ -35,7 +36,8 @@ def observe(corpus: Corpus, hearing: Hearing, resources: Resources) -> list[Obse
 
         # A worker cannot reach the bar, so its answer counts only when it is finished.
         work = partial(_hear, hearing, resources, step if resources.in_process else lambda *_: None)
-        for index, response in run_all(work, list(enumerate(jobs)), resources):
+        done = run_all(work, list(enumerate(jobs)), resources, lambda job: _is_clip(sizes[job[0]]))
+        for index, response in done:
             responses[index] = response or failed(Response(jobs[index][0]), InputError(CRASHED))
             step(index, 1)
     in_order = (responses[index] for index in range(len(jobs)))
@@ -67,6 +69,10 @@ def encoder_for(languages: Sequence[str]) -> str:
 
 def _size(answer: Answer) -> int:
     return 1 + (answer.audio.path.stat().st_size if answer.audio and answer.audio.path.exists() else 0)
+
+
+def _is_clip(size: int) -> bool:
+    return 1 < size < _CLIP_BYTES
 
 
 def _hear(

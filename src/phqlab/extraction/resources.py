@@ -1,8 +1,9 @@
 """Where work runs and where it is kept. None of it changes a result."""
 
+import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +18,8 @@ Result = TypeVar("Result")
 MAX_WORKERS = 256
 CRASHED = "Its worker crashed, perhaps for want of memory. Check the file."
 _CONNECT_S = 15
+_SIDE_BY_SIDE = 2
+_SLOW_S = 0.3  # an item that took this long has loaded its models; cached ones gain nothing from threads
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,38 +47,60 @@ class Resources:
 @dataclass(frozen=True, slots=True)
 class _Pool:
     submit: Callable[..., Future[Any]]
-    width: Callable[[], int]
+    capacity: Callable[[], int]  # items to keep under way; a worker elsewhere gets its next one early
     crash: type[BaseException]
 
 
 def run_all(
-    function: Callable[[Item], Result], items: Sequence[Item], resources: Resources
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    resources: Resources,
+    is_small: Callable[[Item], bool] = lambda item: False,
 ) -> Iterator[tuple[int, Result | None]]:
     """Yield each item's index and result as it finishes. The result is None if the item crashes its worker.
 
-    A crash takes other items with it, so those that were under way run again, one at a time.
+    An item that `is_small` cannot fill the cores alone, so in this process two of them run side by side.
     """
-    if resources.in_process or not items:
-        yield from enumerate(map(function, items))
+    if not resources.in_process and items:
+        with _pool(resources) as pool:
+            yield from _share(pool, function, items, range(len(items)))
         return
-    with _pool(resources) as pool:
-        waiting = iter(range(len(items)))
-        running: dict[Future[Result], int] = {}
-        suspects = []
-        while True:
-            for index in islice(waiting, max(0, 2 * pool.width() - len(running))):
-                running[pool.submit(function, items[index])] = index
-            if not running:
-                break
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index = running.pop(future)
-                if isinstance(future.exception(), pool.crash):
-                    suspects.append(index)
-                else:
-                    yield index, future.result()
-        for index in suspects:
-            future = pool.submit(function, items[index])
-            yield index, None if isinstance(future.exception(), pool.crash) else future.result()
+    put_off, warm = [], False
+    for index, item in enumerate(items):
+        if warm and is_small(item):
+            put_off.append(index)
+            continue
+        started = time.perf_counter()
+        result = function(item)
+        warm = warm or time.perf_counter() - started > _SLOW_S
+        yield index, result
+    with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
+        yield from _share(
+            _Pool(threads.submit, lambda: _SIDE_BY_SIDE, BrokenExecutor), function, items, put_off
+        )
+
+
+def _share(
+    pool: _Pool, function: Callable[[Item], Result], items: Sequence[Item], indices: Iterable[int]
+) -> Iterator[tuple[int, Result | None]]:
+    """A crash takes other items with it, so those that were under way run again, one at a time."""
+    waiting = iter(indices)
+    running: dict[Future[Result], int] = {}
+    suspects = []
+    while True:
+        for index in islice(waiting, max(0, pool.capacity() - len(running))):
+            running[pool.submit(function, items[index])] = index
+        if not running:
+            break
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            index = running.pop(future)
+            if isinstance(future.exception(), pool.crash):
+                suspects.append(index)
+            else:
+                yield index, future.result()
+    for index in suspects:
+        future = pool.submit(function, items[index])
+        yield index, None if isinstance(future.exception(), pool.crash) else future.result()
 
 
 @contextmanager
@@ -95,7 +120,7 @@ def _pool(resources: Resources) -> Iterator[_Pool]:
                 message = f"The scheduler at {resources.cluster} has no worker yet. phqlab waits for one."
                 warnings.warn(message, PhqlabWarning, stacklevel=2)
             submit = client.get_executor(pure=False).submit
-            yield _Pool(submit, lambda: max(1, sum(client.nthreads().values())), KilledWorker)
+            yield _Pool(submit, lambda: 2 * max(1, sum(client.nthreads().values())), KilledWorker)
         return
 
     import loky
@@ -109,7 +134,9 @@ def _pool(resources: Resources) -> Iterator[_Pool]:
         return loky.get_reusable_executor(resources.workers, timeout=60, env=limits)
 
     try:
-        yield _Pool(lambda *job: executor().submit(*job), lambda: resources.workers, loky.BrokenProcessPool)
+        yield _Pool(
+            lambda *job: executor().submit(*job), lambda: 2 * resources.workers, loky.BrokenProcessPool
+        )
     except BaseException:
         executor().shutdown(kill_workers=True)
         raise
