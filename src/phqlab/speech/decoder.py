@@ -88,8 +88,8 @@ class WhisperDecoder:
         size = ceil(len(windows) / self.n_lanes)
         batches = [slice(first, first + size) for first in range(0, len(windows), size)]
         with ThreadPoolExecutor(len(batches)) as lanes:
-            found = lanes.map(lambda rows: self._batch(encoded[rows], windows[rows], tokenizer), batches)
-            words = [word for batch in found for word in batch]
+            jobs = [lanes.submit(self._batch, encoded[rows], windows[rows], tokenizer) for rows in batches]
+            words = [word for job in jobs for word in job.result()]
         # Whisper mixes traditional and simplified characters at random.
         return [replace(w, text=self._simplified(w.text)) for w in words] if language == "zh" else words
 

@@ -69,3 +69,4 @@ class Scorer:
     def warm_up(self) -> None:
         """Load the encoders and compile the kernels now, so that the first person does not wait for them."""
         self.explain(replace(self, max_s=inf).score(RECORDING.read_bytes()))
+        self.score(text=b"Typed words need the readers of encodings and of languages.")
