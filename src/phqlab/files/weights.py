@@ -49,12 +49,12 @@ def derived_folder() -> Path:
 
 
 def _from_hub(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
     # A snapshot on disk may be partial, from a download that was stopped, so a finished one is noted.
     note = derived_folder() / f"{text_digest(name)[:16]}{_COMPLETE}"
     if note.exists() and (known := Path(note.read_text())).is_dir():
         return known
+    from huggingface_hub import snapshot_download
+
     try:
         folder = snapshot_download(name, allow_patterns=_NEEDED, ignore_patterns=_OTHER_RUNTIMES)
     except Exception as error:  # the hub's client raises its own, its HTTP library's and the system's errors
