@@ -5,12 +5,16 @@ import sys
 import threading
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import LocalCluster
+from scipy.io import wavfile
 
 import phqlab
+from phqlab.core.corpus import Answer, Source
 from phqlab.extraction.cache import Cache
+from phqlab.extraction.observe import _is_clip
 from phqlab.extraction.resources import Resources, run_all
 from phqlab.workflows.demo import CORPUS, FOLDER
 
@@ -42,19 +46,19 @@ def test_an_item_that_kills_its_worker_fails_alone(elsewhere):
     assert results == {number: None if number == 3 else number**2 for number in range(8)}
 
 
-def test_small_items_run_side_by_side_once_a_slow_one_has_run_alone():
+def test_small_items_run_side_by_side_once_two_slow_ones_have_run_alone():
     pair = threading.Barrier(2, timeout=30)
 
     def work(item):
-        if item == "slow":
-            time.sleep(0.4)
+        if item in ("slow", "large"):
+            time.sleep(0.2)
         if item == "paired":
             pair.wait()
         return threading.current_thread() is threading.main_thread()
 
-    items = ["cached", "slow", "paired", "large", "paired"]
+    items = ["cached", "slow", "slow", "paired", "large", "paired"]
     alone = dict(run_all(work, items, Resources(Cache(None)), lambda item: item != "large"))
-    assert alone == {0: True, 1: True, 2: False, 3: True, 4: False}
+    assert alone == {0: True, 1: True, 2: True, 3: False, 4: True, 5: False}
 
 
 def test_clips_heard_side_by_side_give_what_each_gives_alone(monkeypatch):
@@ -63,6 +67,14 @@ def test_clips_heard_side_by_side_give_what_each_gives_alone(monkeypatch):
     together = phqlab.features(table, set="acoustic,voice", cache=False)
     alone = [phqlab.features(table[row : row + 1], set="acoustic,voice", cache=False) for row in range(4)]
     pd.testing.assert_frame_equal(together, pd.concat(alone, ignore_index=True), check_exact=True)
+
+
+def test_only_a_short_readable_file_counts_as_a_clip(tmp_path):
+    for name, n_seconds in (("short.wav", 59), ("long.wav", 61)):
+        wavfile.write(tmp_path / name, 8000, np.zeros(8000 * n_seconds, np.int16))
+    (tmp_path / "damaged.wav").write_bytes(b"no sound")
+    clips = [path.name for path in tmp_path.iterdir() if _is_clip(Answer("row 2", Source(path)))]
+    assert clips == ["short.wav"]
 
 
 def test_workers_give_the_local_result_and_fill_the_shared_cache(elsewhere, tmp_path):

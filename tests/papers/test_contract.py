@@ -33,6 +33,8 @@ SETTINGS = {
     for file in sorted(Path(__file__).parent.glob("*/contract.py"))
     for name, params in runpy.run_path(str(file))["SETTINGS"].items()
 }
+RELEASED = Path(__file__).parents[1] / "workflows" / "released"
+SAVED_PARAMETERS = json.loads((RELEASED / "parameters.json").read_text("utf-8"))
 
 pytestmark = pytest.mark.filterwarnings("ignore::phqlab.PhqlabWarning")
 
@@ -123,6 +125,15 @@ def test_a_saved_model_is_not_tied_to_a_device(case, saved, tmp_path):
     (tmp_path / MANIFEST).write_text(json.dumps(manifest), "utf-8")
     (tmp_path / "weights.safetensors").symlink_to(saved / "weights.safetensors")
     assert load_model(tmp_path).estimator.get_params().get("device", "auto") == "auto"
+
+
+def test_it_loads_with_every_parameter_that_it_was_ever_saved_with(case, saved, tmp_path):
+    manifest = json.loads((saved / MANIFEST).read_text("utf-8"))
+    manifest["params"] = dict.fromkeys(SAVED_PARAMETERS.get(case.recipe.name, ())) | manifest["params"]
+    (tmp_path / MANIFEST).write_text(json.dumps(manifest), "utf-8")
+    (tmp_path / "weights.safetensors").symlink_to(saved / "weights.safetensors")
+    loaded = load_model(tmp_path).estimator
+    np.testing.assert_allclose(loaded.predict(case.test.X[:3]), case.predicted[:3], atol=1e-6)
 
 
 def test_a_visit_without_its_input_gets_no_estimate(case):

@@ -22,6 +22,10 @@ MANIFEST, WEIGHTS, CARD = "model.json", "weights.safetensors", "card.md"
 STARTER = Path(__file__).parent.parent / "starter"
 _TENSOR = "$tensor"
 _DIGEST = "weights_sha256"
+_RETIRED = {  # parameters that some saved models list, and that never had an effect on them
+    "elmo-bilstm": ("vggish", "audio_hidden", "audio_layers", "audio_dense"),
+    "vggish-bigru": ("elmo", "text_hidden", "text_layers", "text_dense"),
+}
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -78,7 +82,9 @@ def load_model(folder: str | Path | None = None) -> Model:
 
 
 def _model(manifest: dict[str, Any]) -> Model:
-    estimator = find_recipe(manifest["name"]).build().set_params(**manifest["params"])
+    retired = _RETIRED.get(manifest["name"], ())
+    params = {name: value for name, value in manifest["params"].items() if name not in retired}
+    estimator = find_recipe(manifest["name"]).build().set_params(**params)
     guard = manifest["guard"]
     return Model(
         manifest["name"],

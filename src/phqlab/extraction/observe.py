@@ -14,9 +14,10 @@ from phqlab.extraction.observation import Observation, Response
 from phqlab.extraction.resources import CRASHED, Resources, run_all
 from phqlab.files.digest import text_digest
 from phqlab.files.progress import progress
+from phqlab.speech.audio import probe
 
 _JOB_CHARACTERS = 100_000
-_CLIP_BYTES = 4 * 2**20  # two minutes of plain WAV
+_CLIP_S = 60  # Ctrl-C waits for the clips that are under way
 _MAIN_LANGUAGE_SHARE = 0.05
 _Text = tuple[str, str, str]  # speaker, content and the words
 
@@ -36,7 +37,7 @@ def observe(corpus: Corpus, hearing: Hearing, resources: Resources) -> list[Obse
 
         # A worker cannot reach the bar, so its answer counts only when it is finished.
         work = partial(_hear, hearing, resources, step if resources.in_process else lambda *_: None)
-        done = run_all(work, list(enumerate(jobs)), resources, lambda job: _is_clip(sizes[job[0]]))
+        done = run_all(work, list(enumerate(jobs)), resources, lambda job: _is_clip(job[1][0]))
         for index, response in done:
             responses[index] = response or failed(Response(jobs[index][0]), InputError(CRASHED))
             step(index, 1)
@@ -71,8 +72,14 @@ def _size(answer: Answer) -> int:
     return 1 + (answer.audio.path.stat().st_size if answer.audio and answer.audio.path.exists() else 0)
 
 
-def _is_clip(size: int) -> bool:
-    return 1 < size < _CLIP_BYTES
+def _is_clip(answer: Answer) -> bool:
+    """An archive's member is not, since reading its header means unpacking it."""
+    if answer.audio is None or answer.audio.member:
+        return False
+    try:
+        return 0 < (probe(answer.audio).duration_s or 0) <= _CLIP_S
+    except InputError:  # hearing it gives the message
+        return False
 
 
 def _hear(

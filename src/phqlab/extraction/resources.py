@@ -19,7 +19,8 @@ MAX_WORKERS = 256
 CRASHED = "Its worker crashed, perhaps for want of memory. Check the file."
 _CONNECT_S = 15
 _SIDE_BY_SIDE = 2
-_SLOW_S = 0.3  # an item that took this long has loaded its models; cached ones gain nothing from threads
+_SLOW_S = 0.15
+_SLOW_IN_A_ROW = 2  # one may only have loaded a library, and cached items gain nothing from threads
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,14 +66,14 @@ def run_all(
         with _pool(resources) as pool:
             yield from _share(pool, function, items, range(len(items)))
         return
-    put_off, warm = [], False
+    put_off, n_slow = [], 0
     for index, item in enumerate(items):
-        if warm and is_small(item):
+        if n_slow >= _SLOW_IN_A_ROW and is_small(item):
             put_off.append(index)
             continue
         started = time.perf_counter()
         result = function(item)
-        warm = warm or time.perf_counter() - started > _SLOW_S
+        n_slow = n_slow + 1 if time.perf_counter() - started > _SLOW_S else 0
         yield index, result
     with ThreadPoolExecutor(_SIDE_BY_SIDE) as threads:
         yield from _share(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from phqlab.speech.listener import Heard, Listener
 
 DEFAULT_SPEECH_ENCODER = "openai/whisper-base"
-VERSION = 2  # part of every key: raise it whenever finding speech, words or the embedding changes
+VERSION = 3  # part of every key: raise it whenever finding speech, words or the embedding changes
 CHANNELS = {"channel 1": 0, "channel 2": 1}
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from phqlab.core.errors import SetupError
 from phqlab.files.atomic import staged_file
 from phqlab.files.digest import content_digest, text_digest
 
+LOADING = threading.Lock()  # transformers patches its own classes while it loads, so threads take turns
 _NEEDED = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 _COMPLETE = ".phqlab-complete"

@@ -24,7 +24,7 @@ from phqlab.core.corpus import Word
 from phqlab.core.errors import SetupError
 from phqlab.core.languages import PLAUSIBLE_LANGUAGE
 from phqlab.files.atomic import staged_folder
-from phqlab.files.weights import Weights, derived_folder
+from phqlab.files.weights import LOADING, Weights, derived_folder
 from phqlab.speech.encoder import FRAMES_PER_S
 from phqlab.speech.windows import Window
 
@@ -155,7 +155,7 @@ def converted(weights: Weights) -> Path:
     folder = derived_folder() / f"whisper-{weights.fingerprint}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"), staged_folder(folder.parent) as stage:
+        with LOADING, FileLock(f"{folder}.lock"), staged_folder(folder.parent) as stage:
             if not folder.exists():
                 converter = ctranslate2.converters.TransformersConverter(
                     str(weights.folder), copy_files=["tokenizer.json"]

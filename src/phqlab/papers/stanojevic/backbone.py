@@ -11,7 +11,7 @@ from transformers import AutoModel
 from transformers.utils import logging
 
 from phqlab.core.errors import SetupError
-from phqlab.files.weights import find_weights
+from phqlab.files.weights import LOADING, find_weights
 from phqlab.papers.base import require_same_weights
 
 # Each of their layers is called as layer(states, additive mask).
@@ -88,7 +88,7 @@ def load_encoder(encoder: str) -> Any:
     logging.disable_progress_bar()
     logging.set_verbosity_error()  # or it lists the checkpoint's own head as unused
     folder = find_weights(encoder).folder
-    with torch.random.fork_rng(devices=[]):  # parts that we do not use, such as a pooler, may start at random
+    with LOADING, torch.random.fork_rng(devices=[]):  # an unused part, such as a pooler, may start at random
         model = AutoModel.from_pretrained(
             folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
         )
