@@ -120,6 +120,24 @@ def test_a_param_that_an_option_would_override_is_refused(words):
         phqlab.train(words, params={"scale": "gad7"})
 
 
+def test_a_full_disk_leaves_the_earlier_model_whole(words, tmp_path):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    resource = pytest.importorskip("resource")
+    phqlab.train(words, tmp_path, **QUICK)
+    earlier, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    half = len(earlier[tmp_path / "model" / "weights.safetensors"]) // 2
+    resource.setrlimit(resource.RLIMIT_FSIZE, (half, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large") as failure:
+            phqlab.train(words[2:], tmp_path, **QUICK)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "save_model" in [entry.name for entry in failure.traceback]
+    assert contents() == earlier
+
+
 def test_a_released_model_keeps_the_id_that_stores_hold():
     assert model_id(phqlab.load_model(RELEASED / "format-1")) == "m8bafea865f9a"
 
