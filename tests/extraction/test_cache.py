@@ -5,6 +5,7 @@ import phqlab
 from phqlab.core.corpus import Source
 from phqlab.extraction import cache as module
 from phqlab.extraction.cache import Cache
+from tests.full_disk import full_disk
 
 KEY, ARRAYS = ("words", 1), {"vector": np.arange(3.0)}
 
@@ -44,15 +45,9 @@ def test_an_entry_that_was_cut_short_is_made_again(tmp_path):
 
 
 def test_a_full_disk_leaves_no_entry(tmp_path):
-    resource = pytest.importorskip("resource")
     shelf = Cache.at(tmp_path).shelf("a1", "007")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
-    try:
-        with pytest.raises(OSError, match="too large"):
-            shelf.put(KEY, {"vector": np.zeros(10_000)})
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    with full_disk(1000), pytest.raises(OSError, match="too large"):
+        shelf.put(KEY, {"vector": np.zeros(10_000)})
     assert list(tmp_path.rglob("entries/*/*")) == []
 
 

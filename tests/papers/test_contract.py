@@ -120,19 +120,15 @@ def test_the_saved_files_hold_no_rare_word_and_no_name(case, saved):
 
 
 def test_a_saved_model_is_not_tied_to_a_device(case, saved, tmp_path):
-    manifest = json.loads((saved / MANIFEST).read_text("utf-8"))
-    manifest["params"] |= {name: "cuda" for name in manifest["params"] if name == "device"}
-    (tmp_path / MANIFEST).write_text(json.dumps(manifest), "utf-8")
-    (tmp_path / "weights.safetensors").symlink_to(saved / "weights.safetensors")
-    assert load_model(tmp_path).estimator.get_params().get("device", "auto") == "auto"
+    loaded = _loaded_with(
+        saved, tmp_path, lambda own: own | {name: "cuda" for name in own if name == "device"}
+    )
+    assert loaded.get_params().get("device", "auto") == "auto"
 
 
 def test_it_loads_with_every_parameter_that_it_was_ever_saved_with(case, saved, tmp_path):
-    manifest = json.loads((saved / MANIFEST).read_text("utf-8"))
-    manifest["params"] = dict.fromkeys(SAVED_PARAMETERS.get(case.recipe.name, ())) | manifest["params"]
-    (tmp_path / MANIFEST).write_text(json.dumps(manifest), "utf-8")
-    (tmp_path / "weights.safetensors").symlink_to(saved / "weights.safetensors")
-    loaded = load_model(tmp_path).estimator
+    earlier = dict.fromkeys(SAVED_PARAMETERS.get(case.recipe.name, ()))
+    loaded = _loaded_with(saved, tmp_path, lambda own: earlier | own)
     np.testing.assert_allclose(loaded.predict(case.test.X[:3]), case.predicted[:3], atol=1e-6)
 
 
@@ -160,6 +156,14 @@ def test_a_clone_has_the_same_parameters_and_has_learned_nothing(case):
 def test_a_new_visit_of_a_training_person_is_refused(case):
     with pytest.raises(InputError, match="both sides"):
         case.model.estimator.predict([replace(case.train.X[0], visit="another")])
+
+
+def _loaded_with(saved, folder, edit):
+    """The saved estimator, from a copy whose parameters have gone through `edit`."""
+    manifest = json.loads((saved / MANIFEST).read_text("utf-8"))
+    (folder / MANIFEST).write_text(json.dumps(manifest | {"params": edit(manifest["params"])}), "utf-8")
+    (folder / "weights.safetensors").symlink_to(saved / "weights.safetensors")
+    return load_model(folder).estimator
 
 
 def _shuffled(y, random):

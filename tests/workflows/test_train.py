@@ -9,6 +9,7 @@ from sklearn.metrics import mean_absolute_error, roc_auc_score
 import phqlab
 from phqlab.workflows.demo import CORPUS, FOLDER
 from phqlab.workflows.tabling import model_id
+from tests.full_disk import full_disk
 
 QUICK = {"resamples": 200, "learning_curve": False}
 RELEASED = Path(__file__).parent / "released"
@@ -124,16 +125,11 @@ def test_a_full_disk_leaves_the_earlier_model_whole(words, tmp_path):
     def contents():
         return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
-    resource = pytest.importorskip("resource")
     phqlab.train(words, tmp_path, **QUICK)
-    earlier, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    earlier = contents()
     half = len(earlier[tmp_path / "model" / "weights.safetensors"]) // 2
-    resource.setrlimit(resource.RLIMIT_FSIZE, (half, limits[1]))
-    try:
-        with pytest.raises(OSError, match="too large") as failure:
-            phqlab.train(words[2:], tmp_path, **QUICK)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with full_disk(half), pytest.raises(OSError, match="too large") as failure:
+        phqlab.train(words[2:], tmp_path, **QUICK)
     assert "save_model" in [entry.name for entry in failure.traceback]
     assert contents() == earlier
 
