@@ -1,19 +1,13 @@
-"""Whisper's decoder, in CTranslate2: the encoder's output to timed words."""
+"""From the output of Whisper's encoder to timed words."""
 
 import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from math import ceil
-from typing import Any
 
-import ctranslate2
 import numpy as np
-import tokenizers
-import torch
 from faster_whisper.tokenizer import Tokenizer
 from opencc import OpenCC
 
@@ -24,10 +18,10 @@ from phqlab.core.languages import PLAUSIBLE_LANGUAGE
 from phqlab.io.weights.encoders import Weights
 from phqlab.speech.whisper.converting import converted
 from phqlab.speech.whisper.encoder import FRAMES_PER_S
+from phqlab.speech.whisper.search import Alignment, CpuSearch, Search
 from phqlab.speech.whisper.windows import Window
 
 _BEAM_SIZE = 5  # costs a third more than greedy search, since the beams share the attention to the audio
-_MAX_LANES = 4
 _MAX_TOKENS = 224  # the most that Whisper was trained to write for one window
 _TOKENS_PER_S = 14  # enough for most speech, so that a decoder stuck in a loop stops early
 _SHORTEST_HALVED_S = 6
@@ -41,20 +35,12 @@ _PUNCTUATION = re.compile(r"\W+")
 
 
 class WhisperDecoder:
-    """The decoder. It always runs on the CPU: CTranslate2 needs CUDA 12, and torch brings CUDA 13."""
+    """What to ask of the decoder network, and what to make of its answers. Threads may share it."""
 
-    def __init__(self, weights: Weights) -> None:
-        folder = converted(weights)
-        # A step of decoding is too small to share well among threads, so batches run side by side instead.
-        self.n_lanes = min(torch.get_num_threads(), _MAX_LANES)
-        self.model = ctranslate2.models.Whisper(
-            str(folder),
-            device="cpu",
-            compute_type="auto",
-            inter_threads=self.n_lanes,
-            intra_threads=torch.get_num_threads() // self.n_lanes,
-        )
-        self.vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    n_lanes = 1
+
+    def __init__(self, search: Search | Weights) -> None:
+        self.search = CpuSearch(converted(search)) if isinstance(search, Weights) else search
 
     def languages(self, encoded: FloatArray) -> dict[str, float]:
         """The five likeliest languages over these windows, best first, with their probabilities.
@@ -73,18 +59,15 @@ class WhisperDecoder:
 
     def languages_of_each(self, encoded: FloatArray) -> list[dict[str, float]]:
         """For each window, every language's probability, best first."""
-        if not self.model.is_multilingual:
-            return [{"en": 1.0} for _ in encoded]
-        found = self.model.detect_language(ctranslate2.StorageView.from_array(encoded))
-        return [{token.strip("<|>"): probability for token, probability in window} for window in found]
+        return (
+            self.search.languages(encoded) if self.search.is_multilingual else [{"en": 1.0} for _ in encoded]
+        )
 
     def _log_probability(self, encoded: FloatArray, language: str) -> float:
         """The mean log probability of the first tokens."""
-        tokenizer = Tokenizer(self.vocabulary, True, "transcribe", language)
+        tokenizer = Tokenizer(self.search.vocabulary, True, "transcribe", language)
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        features = ctranslate2.StorageView.from_array(encoded)
-        [result] = self.model.generate(features, [prompt], beam_size=1, max_length=64, return_scores=True)
-        return result.scores[0]
+        return self.search.generate(encoded, prompt, 32, 1)[0].log_probability
 
     def words(
         self, encoded: FloatArray, windows: Sequence[Window], language: str
@@ -95,14 +78,10 @@ class WhisperDecoder:
         gives none.
         """
         try:
-            tokenizer = Tokenizer(self.vocabulary, self.model.is_multilingual, "transcribe", language)
+            tokenizer = Tokenizer(self.search.vocabulary, self.search.is_multilingual, "transcribe", language)
         except ValueError:
             raise SetupError(f"Whisper has no language '{language}'. Give a code such as en or zh.") from None
-        size = ceil(len(windows) / self.n_lanes)
-        batches = [slice(first, first + size) for first in range(0, len(windows), size)]
-        with ThreadPoolExecutor(len(batches)) as lanes:
-            jobs = [lanes.submit(self._batch, encoded[rows], windows[rows], tokenizer) for rows in batches]
-            found = [own for job in jobs for own in job.result()]
+        found = self._batch(encoded, windows, tokenizer)
         words = [word for own in found for word in own or ()]
         if language == "zh":  # Whisper mixes traditional and simplified characters at random
             words = [replace(word, text=self._simplified(word.text)) for word in words]
@@ -119,9 +98,7 @@ class WhisperDecoder:
             if limit < _MAX_TOKENS and len(tokens) >= limit - 1 and not _loops(tokenizer.decode(tokens)):
                 [tokens] = self._generate(alone, tokenizer, _MAX_TOKENS)
             if _loops(tokenizer.decode(tokens)):
-                [tokens] = self._generate(
-                    alone, tokenizer, _token_limit(window.duration_s), no_repeat_ngram_size=4
-                )
+                [tokens] = self._generate(alone, tokenizer, _token_limit(window.duration_s), banned_repeat=4)
             if len(tokens) >= _MAX_TOKENS - 1 and window.duration_s >= _SHORTEST_HALVED_S:
                 found.append(None)
             else:
@@ -132,13 +109,8 @@ class WhisperDecoder:
         self, encoded: FloatArray, tokenizer: Tokenizer, tokens: list[int], window: Window
     ) -> list[Word]:
         """One window at a time: a batch would be padded, and its buffers too large to be reused."""
-        [alignment] = self.model.align(
-            ctranslate2.StorageView.from_array(encoded),
-            tokenizer.sot_sequence,
-            [tokens],
-            max(16, round(window.duration_s * FRAMES_PER_S * 2)),
-            median_filter_width=3,  # the usual 7 is slower, and moves few words by more than a frame
-        )
+        n_frames = max(8, int(window.duration_s * FRAMES_PER_S))
+        alignment = self.search.align(encoded, tokenizer.sot_sequence, tokens, n_frames)
         return _timed_words(tokenizer, tokens, alignment, window)
 
     @cached_property
@@ -146,23 +118,14 @@ class WhisperDecoder:
         return OpenCC("t2s").convert
 
     def _generate(
-        self, encoded: FloatArray, tokenizer: Tokenizer, n_tokens: int, **search: int
+        self, encoded: FloatArray, tokenizer: Tokenizer, n_tokens: int, banned_repeat: int = 0
     ) -> list[list[int]]:
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        results = self.model.generate(
-            ctranslate2.StorageView.from_array(encoded),
-            [prompt] * len(encoded),
-            max_length=2 * n_tokens,  # CTranslate2 generates at most half of it
-            beam_size=_BEAM_SIZE,
-            return_scores=True,
-            return_no_speech_prob=True,
-            **search,
-        )
         return [
             []
-            if result.no_speech_prob > _NO_SPEECH_ABOVE and result.scores[0] < _UNSURE_BELOW
-            else [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-            for result in results
+            if found.no_speech_probability > _NO_SPEECH_ABOVE and found.log_probability < _UNSURE_BELOW
+            else [token for token in found.tokens if token < tokenizer.eot]
+            for found in self.search.generate(encoded, prompt, n_tokens, _BEAM_SIZE, banned_repeat)
         ]
 
 
@@ -176,16 +139,9 @@ def _loops(text: str) -> bool:
     return len(packed) > _LOOP_COMPRESSION * len(zlib.compress(packed))
 
 
-def _timed_words(
-    tokenizer: Tokenizer,
-    tokens: list[int],
-    alignment: Any,  # CTranslate2 does not export its WhisperAlignmentResult
-    window: Window,
-) -> list[Word]:
+def _timed_words(tokenizer: Tokenizer, tokens: list[int], alignment: Alignment, window: Window) -> list[Word]:
     """A word starts where the alignment reaches its first token. Punctuation joins the word before."""
-    token_index, frame = np.array(alignment.alignments).T
-    reached = np.searchsorted(token_index, np.arange(len(tokens) + 1)).clip(max=len(frame) - 1)
-    starts_s = frame[reached] / FRAMES_PER_S
+    starts_s = alignment.start_frames / FRAMES_PER_S
     texts: list[str] = []
     ranges: list[list[int]] = []
     position = 0
@@ -200,6 +156,6 @@ def _timed_words(
         position += len(part)
     if not texts:
         return []
-    probabilities = [round(float(np.mean(alignment.text_token_probs[start:end])), 3) for start, end in ranges]
+    probabilities = [round(float(np.mean(alignment.probabilities[start:end])), 3) for start, end in ranges]
     spans = window.locate(starts_s[np.array(ranges)])
     return [Word(text, *span, p) for text, span, p in zip(texts, spans, probabilities, strict=True)]
