@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
 
 from phqlab.core.arrays import FloatArray
 from phqlab.core.errors import InputError
 from phqlab.core.observation import Observation
 from phqlab.core.scale import Scale, get_scale
+from phqlab.estimators.scikit_protocol import ScikitRegressor
 from phqlab.extraction.extractors.contract import AudioExtractor, TextExtractor
 
 Observations = Sequence[Observation]
@@ -35,7 +34,7 @@ class Evidence:
 
 @dataclass_transform(eq_default=False, kw_only_default=True)
 @dataclass(eq=False, repr=False, kw_only=True)
-class Estimator(RegressorMixin, BaseEstimator, ABC):
+class Estimator(ScikitRegressor, ABC):
     """A scikit-learn regressor from observations to scores on a scale.
 
     A subclass declares its parameters as a dataclass does, without the decorator, and JSON must be able to
@@ -117,7 +116,10 @@ class Estimator(RegressorMixin, BaseEstimator, ABC):
 
         New visits of the people trained on are refused: they would come from a split that leaks.
         """
-        check_is_fitted(self)
+        if not hasattr(self, "trained_on_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call `fit` first.")
         known = {speaker for speaker, _ in self.trained_on_}
         crossing = {
             o.speaker for o in X if o.speaker in known and (o.speaker, o.visit) not in self.trained_on_

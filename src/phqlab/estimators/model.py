@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from phqlab.core.arrays import FloatArray
 from phqlab.core.errors import InputError
@@ -218,6 +217,8 @@ def fit_model(
     unlabelled: Observations = (),
 ) -> Model:
     """Fit a copy of `estimator`, its calibration, its population and its guard, on these people alone."""
+    from sklearn.base import clone
+
     scale, speakers = estimator.label_scale, [observation.speaker for observation in X]
     estimator.check_training(X, y)
     population = fit_population(y, scale, speakers=speakers)

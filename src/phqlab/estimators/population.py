@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import softmax
 
 from phqlab.core.arrays import FloatArray
@@ -54,6 +53,8 @@ class Population:
 
         Each point of score multiplies a share by one factor, so where cases are rarer they are milder too.
         """
+        from scipy.optimize import brentq
+
         positive, logs = scale.is_positive(self.scores), np.log(self.shares)
         position = np.linspace(0, 1, len(logs))
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 
 from phqlab.core.arrays import BoolArray, FloatArray
 from phqlab.core.observation import AnswerFeatures, Observation
@@ -96,6 +95,8 @@ class Agreement:
 
     def _weights(self, rises: FloatArray, covariance: FloatArray) -> FloatArray:
         """Those that tell scores apart best, kept above 0 and, with few people, near equal."""
+        from scipy.optimize import nnls
+
         values, axes = np.linalg.eigh(covariance)
         root = np.sqrt(values.clip(0) + _PENALTY * values.mean())
         best = nnls((axes * root).T, rises @ axes / root)[0] + 1e-12

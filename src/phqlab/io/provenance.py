@@ -13,7 +13,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-import pyarrow.parquet as pq
 from platformdirs import user_state_path
 
 from phqlab.core.corpus import Source
@@ -144,6 +143,8 @@ def _by_form(path: Path) -> set[str]:
 
 
 def _head(path: Path) -> str:
+    import pyarrow.parquet as pq
+
     if path.suffix.lower() == ".parquet":
         with suppress(ValueError, OSError):
             return ",".join(pq.read_schema(path).names) + "\n"

@@ -14,15 +14,12 @@ from phqlab.estimators.contract import Estimator
 from phqlab.estimators.model import Model
 from phqlab.evaluation.options import check_share
 from phqlab.extraction.executors import Resources
-from phqlab.interview.evidence import check_items, with_items
 from phqlab.interview.patterns import Items
 from phqlab.io.outputs import Destination, Outputs, output_path
 from phqlab.io.predictions.writing import SCORED, to_frame
 from phqlab.io.problems import warn_all
 from phqlab.io.tables.writing import write_csv
 from phqlab.scoring import observations as observing
-from phqlab.scoring.answered import join_items
-from phqlab.scoring.explanations import check_report, write_passages, write_report
 from phqlab.scoring.predicting import reading_for, restated, score_visits
 from phqlab.scoring.roster import with_membership
 from phqlab.scoring.zero_shot import check_params, names_a_recipe, zero_shot_model
@@ -72,6 +69,8 @@ def score_inputs(
     if report := output_path(report):
         if not (saved and saved.calibrations):
             raise InputError("--report needs a model that was trained on labels. Use --passages instead.")
+        from phqlab.scoring.explanations import check_report
+
         check_report(report, corpus)
     if saved:
         saved.estimator.on(resources.device)
@@ -85,15 +84,20 @@ def score_inputs(
     warn_all(observing.problems_in(corpus, X))
     predictions = score_visits(model, corpus, X, None)
     if answered:
+        from phqlab.interview.evidence import with_items
+
         rows = zip(predictions, model.distributions(X), answered, strict=True)
         predictions = [with_items(model, *row) for row in rows]
     predictions = with_membership(predictions, model, corpus, resources)
     table = to_frame(predictions, SCORED)
     outputs.write_file(out, lambda path: write_csv(table, path))
-    outputs.write_file(
-        report, lambda path: write_report(path, model, X, predictions, resources.device), private=True
-    )
-    outputs.write_file(passages, lambda path: write_passages(path, model, X, predictions), private=True)
+    if report or passages:
+        from phqlab.scoring.explanations import write_passages, write_report
+
+        outputs.write_file(
+            report, lambda path: write_report(path, model, X, predictions, resources.device), private=True
+        )
+        outputs.write_file(passages, lambda path: write_passages(path, model, X, predictions), private=True)
     table.attrs["openings"] = observing.openings_in(X)
     return table
 
@@ -103,6 +107,9 @@ def _with_answered_items(
 ) -> tuple[Corpus, list[Items]]:
     if options.items is None:
         return corpus, []
+    from phqlab.interview.evidence import check_items
+    from phqlab.scoring.answered import join_items
+
     if model is None:
         raise InputError("--items needs a model that was trained on labels. Leave it out.")
     if report:

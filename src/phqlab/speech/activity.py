@@ -1,7 +1,6 @@
 """Where there is speech, by Silero's voice activity detector."""
 
 import numpy as np
-from faster_whisper.vad import get_vad_model
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray, runs
 from phqlab.core.corpus import Span
@@ -56,6 +55,8 @@ def _is_background(samples: IntArray, probability: FloatArray, start: int, end: 
 
 def _speech_probability(samples: IntArray) -> FloatArray:
     """One value per step. The network restarts every 2 s, or it would go deaf to telephone speech."""
+    from faster_whisper.vad import get_vad_model
+
     if not len(samples):
         return np.zeros(0)
     peak = max(int(samples.max()), -int(samples.min()), _QUIETEST_PEAK)

@@ -1,14 +1,14 @@
 """Any recording or video to 16 kHz samples."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-import av
 import numpy as np
-from av.container import InputContainer
 
 from phqlab.core.arrays import FULL_SCALE, MAX_FLOAT_PEAK, SAMPLE_RATE_HZ, FloatArray, IntArray
 from phqlab.core.corpus import Source, Span
@@ -17,6 +17,10 @@ from phqlab.core.spans import total_s
 from phqlab.io.sources import open_source
 from phqlab.speech.containers import MAX_PARTS, Part, breaks_off, outruns_header, share_present, split_joined
 from phqlab.speech.tracks import Track, laid_out
+
+if TYPE_CHECKING:  # PyAV is slow to import, and typed answers do without it
+    import av
+    from av.container import InputContainer
 
 MAX_HOURS = 6
 MAX_GAP_S = 3600
@@ -28,6 +32,7 @@ _ONLY_MEDIA = {
     "protocol_whitelist": "none",
 }
 _LOWEST_RATE_HZ, _HIGHEST_RATE_HZ = 2_000, 768_000  # far beyond these, resampling takes minutes
+_TICKS_PER_S = 1_000_000  # FFmpeg's AV_TIME_BASE
 _MAX_LOST_SHARE = 0.02
 _MAX_LOST_S = 0.5
 _TIMED_FROM_ZERO = ("mov", "matroska")
@@ -140,6 +145,8 @@ def decode(source: Source, max_s: float = MAX_HOURS * 3600) -> Recording:
 
 @contextmanager
 def _parts(source: Source) -> Iterator[list[Part]]:
+    import av
+
     try:
         with open_source(source) as file:
             if len(parts := split_joined(file)) > MAX_PARTS:
@@ -154,6 +161,8 @@ def _parts(source: Source) -> Iterator[list[Part]]:
 
 @contextmanager
 def _open(source: Source, part: Part) -> Iterator[InputContainer]:
+    import av
+
     part.name = str(source)  # FFmpeg settles a doubtful format by the name's ending
     options = dict(_ONLY_MEDIA)
     if part.name.lower().endswith(".wav"):
@@ -182,7 +191,7 @@ def _kind(container: InputContainer) -> str:
 
 def _format(container: InputContainer) -> AudioFormat:
     codecs = [stream.codec_context for stream in _readable(container)]
-    duration_s = container.duration / av.time_base if container.duration else None
+    duration_s = container.duration / _TICKS_PER_S if container.duration else None
     n_channels = sum(codec.channels for codec in codecs)
     return AudioFormat(container.format.name, codecs[0].name, codecs[0].sample_rate, n_channels, duration_s)
 
@@ -191,6 +200,8 @@ def _read_tracks(
     source: Source, part: Part, container: InputContainer, before_s: float, max_s: float
 ) -> tuple[list[Track], list[str]]:
     """The tracks and their faults. A stray bad packet, such as a tag at an MP3's end, is passed over."""
+    import av
+
     streams = _readable(container)
     tracks = {stream.index: Track() for stream in streams}
     floats = {stream.index for stream in streams if stream.codec_context.name.startswith("pcm_f")}
@@ -267,7 +278,7 @@ def _origin_s(container: InputContainer) -> float | None:
     """The timestamp at which a player shows 0:00. A broadcast's clock starts anywhere."""
     if _kind(container) not in _TIMED:
         return None
-    start_s = (container.start_time or 0) / av.time_base
+    start_s = (container.start_time or 0) / _TICKS_PER_S
     return 0 if _kind(container) in _TIMED_FROM_ZERO and start_s < MAX_GAP_S else start_s
 
 

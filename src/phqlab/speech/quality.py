@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import rfft
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray
 from phqlab.core.corpus import Span
@@ -130,6 +129,8 @@ def _snr_db(powers: FloatArray, spoken: BoolArray) -> float:
 
 def _bandwidth_hz(frames: IntArray) -> float:
     """The highest frequency at which the speech's spectrum is near enough to its peak to be sound."""
+    from scipy.fft import rfft
+
     powers = np.square(np.abs(rfft(frames * np.blackman(_FRAME).astype(np.float32))))
     spectrum = np.percentile(powers[:, 3:], 90, axis=0)  # a mean would follow a few clicks
     rounding = _FRAME * 0.3 / 12  # what 16 bits leave in an empty band, under this window

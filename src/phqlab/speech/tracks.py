@@ -1,13 +1,18 @@
 """One audio track's frames, resampled and laid out on the recording's clock."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import av
 import numpy as np
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, IntArray
 from phqlab.core.corpus import Span
+
+if TYPE_CHECKING:  # PyAV is slow to import, and typed answers do without it
+    import av
 
 JITTER_S = 0.1  # browsers and phones stamp frames this unevenly when no sound is missing
 _OFFSET_BLOCK = SAMPLE_RATE_HZ // 10
@@ -68,7 +73,9 @@ class Track:
         form = frame.format.name, frame.layout.name, frame.sample_rate
         if gap_s or not self._runs or form != self._runs[-1].form:
             self._end_run()
-            resampler = av.AudioResampler("s16", frame.layout, SAMPLE_RATE_HZ, frame_size=SAMPLE_RATE_HZ)
+            from av import AudioResampler
+
+            resampler = AudioResampler("s16", frame.layout, SAMPLE_RATE_HZ, frame_size=SAMPLE_RATE_HZ)
             self._runs.append(_Run(self.end_s + gap_s, form, frame.layout.nb_channels, resampler))
             self.n_channels = max(self.n_channels, frame.layout.nb_channels)
         self.end_s += gap_s + frame.samples / frame.sample_rate

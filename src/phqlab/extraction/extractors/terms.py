@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import ClassVar
 
 import numpy as np
 
 from phqlab.core.arrays import Arrays
 from phqlab.extraction.extractors.contract import Extractor
+from phqlab.language.hashing import term_counts
 from phqlab.language.words import WORD
 
 
@@ -19,11 +21,13 @@ class Terms(Extractor[str]):
 
     def extract(self, inputs: Sequence[str], device: str) -> list[Arrays]:
         """Each text's `hashes` and their `counts`."""
-        from sklearn.feature_extraction.text import HashingVectorizer
-
-        counts = HashingVectorizer(
-            token_pattern=WORD.pattern, ngram_range=(1, 2), n_features=2**30, alternate_sign=False, norm=None
-        ).transform(inputs)
+        counts = term_counts(map(_terms, inputs), 2**30, np.int32)
         return [
-            {"hashes": row.indices.astype(np.int32), "counts": row.data.astype(np.int32)} for row in counts
+            {"hashes": counts.indices[start:end].astype(np.int32), "counts": counts.data[start:end]}
+            for start, end in pairwise(counts.indptr)
         ]
+
+
+def _terms(text: str) -> list[str]:
+    words = WORD.findall(text.lower())
+    return [*words, *map(" ".join, pairwise(words))]

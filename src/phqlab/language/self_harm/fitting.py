@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.svm import SVC
-from sklearn.utils.extmath import randomized_svd
 
 from phqlab.core.arrays import FloatArray
 from phqlab.language.self_harm.model import Embed, Head, by_meaning, kernel, language_rows, word_features
 from phqlab.language.self_harm.spelling import plain
 from phqlab.language.words import WORD
+
+if TYPE_CHECKING:  # scoring reads the examples, and must not import scikit-learn
+    from sklearn.linear_model import LogisticRegression
 
 _N_FOLDS = 5
 _WORDS_C = 30.0
@@ -50,13 +50,16 @@ def examples() -> list[Example]:
     return found
 
 
-def fit_words(examples: Sequence[Example]) -> LogisticRegression:
+def fit_words(examples: Sequence[Example]) -> "LogisticRegression":
     """The model of words, fitted to all of the examples."""
     return _word_classifier().fit(word_features([e.text for e in examples]), [e.flag for e in examples])
 
 
 def fit_head(examples: Sequence[Example], embed: Embed) -> Head:
     """The two models are weighed against each other on sentences that neither was fitted to."""
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+    from sklearn.utils.extmath import randomized_svd
+
     texts, flags = [e.text for e in examples], np.array([e.flag for e in examples])
     folds = PredefinedSplit([e.fold for e in examples])
     embeddings = embed(texts)
@@ -76,6 +79,8 @@ def fit_head(examples: Sequence[Example], embed: Embed) -> Head:
 
 def _machine(likeness: FloatArray, flags: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Each example's weight, and the intercept."""
+    from sklearn.svm import SVC
+
     fitted = SVC(C=_MEANING_C, kernel="precomputed").fit(kernel(likeness), flags)
     weights = np.zeros(len(flags), np.float32)
     weights[fitted.support_] = fitted.dual_coef_[0]
@@ -83,11 +88,15 @@ def _machine(likeness: FloatArray, flags: FloatArray) -> tuple[FloatArray, Float
 
 
 def _mix(log_odds: FloatArray, flags: FloatArray) -> FloatArray:
+    from sklearn.linear_model import LogisticRegression
+
     fitted = LogisticRegression().fit(log_odds, flags)
     return np.append(fitted.coef_[0], fitted.intercept_)
 
 
-def _word_classifier() -> LogisticRegression:
+def _word_classifier() -> "LogisticRegression":
+    from sklearn.linear_model import LogisticRegression
+
     return LogisticRegression(C=_WORDS_C, solver="liblinear", random_state=0)
 
 

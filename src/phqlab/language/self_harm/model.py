@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
-from scipy.sparse import csr_matrix
-from sklearn.feature_extraction.text import HashingVectorizer
+from scipy.sparse import csr_array
 
 from phqlab.core.arrays import FloatArray, IntArray
+from phqlab.language.hashing import term_presence
 from phqlab.language.self_harm.rules import touches_on_it
 from phqlab.language.words import WORD
 
@@ -98,10 +98,9 @@ def word_log_odds(sentences: Sequence[str]) -> FloatArray:
     return word_features(sentences) @ fitted["weights"] + fitted["intercept"]
 
 
-def word_features(sentences: Sequence[str]) -> csr_matrix:
+def word_features(sentences: Sequence[str]) -> csr_array:
     """Which words, runs of words and runs of letters each sentence has. The letters see through typos."""
-    hashing = HashingVectorizer(analyzer=_terms, n_features=_N_HASHES, alternate_sign=False, binary=True)
-    return hashing.transform(sentences)
+    return term_presence(map(_terms, sentences), _N_HASHES)
 
 
 def language_rows(sentences: Sequence[str]) -> IntArray:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 from phqlab.core.arrays import BoolArray, FloatArray
 from phqlab.core.statement import TOPICS, Frame
+from phqlab.language.hashing import term_presence
 from phqlab.language.symptoms.cues import has
 from phqlab.language.words import WORD
 
@@ -102,13 +103,9 @@ def kernel(likeness: FloatArray) -> FloatArray:
     return np.exp(_SHARPNESS * (likeness - 1))
 
 
-def term_features(texts: Sequence[str]) -> csr_matrix:
+def term_features(texts: Sequence[str]) -> csr_array:
     """Stems and pairs of them, each marked if a negation comes before it."""
-    from sklearn.feature_extraction.text import HashingVectorizer
-
-    return HashingVectorizer(analyzer=_terms, n_features=_N_HASHES, binary=True, dtype=np.float32).transform(
-        texts
-    )
+    return term_presence(map(_terms, texts), _N_HASHES, np.float32)
 
 
 def cue_features(texts: Sequence[str]) -> FloatArray:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 
 from phqlab.report.components.links import with_links
-from phqlab.report.components.page import TEMPLATES
 
 EMERGENCY = (
     "If you have already hurt yourself or taken something, or cannot stay safe, call your local emergency "
@@ -81,6 +80,8 @@ class Help:
 
     def html(self, *, links: bool = True) -> Markup:
         """A box that needs explanation.css. With `links`, its numbers and addresses can be tapped."""
+        from phqlab.report.components.page import TEMPLATES
+
         shown = with_links if links else escape
         html = TEMPLATES.get_template("help.html").render(
             flagged=self.flagged,

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray, runs
 from phqlab.core.corpus import Span, Turn
@@ -72,6 +71,8 @@ def _distinct(powers: FloatArray) -> list[int]:
 
 
 def _levels(powers: FloatArray) -> FloatArray:
+    from scipy.ndimage import uniform_filter1d
+
     return 10 * np.log10(uniform_filter1d(powers.astype(float), _SMOOTH_FRAMES).clip(min=1))
 
 
@@ -88,6 +89,8 @@ def _frame_powers(channel: IntArray) -> FloatArray:
 
 def _who_is_active(powers: FloatArray) -> BoolArray | None:
     """Where each channel has more than the room and crosstalk. None if their balance is steady."""
+    from scipy.ndimage import maximum_filter1d
+
     levels = _levels(powers)
     loud = _loud(levels, powers)
     balance = levels[0] - levels[1]

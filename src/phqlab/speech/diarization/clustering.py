@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 
@@ -105,6 +104,8 @@ def likeness(blocks: Blocks, second: BoolArray) -> float:
 
 def heard_first(blocks: Blocks) -> BoolArray:
     """The blocks that repeat no earlier stretch of sound. A repeat is no further evidence of anything."""
+    from scipy.ndimage import median_filter
+
     prints, _, sizes = blocks.windows()
     nearest = [
         np.tril(prints[first : first + _ROWS_AT_ONCE] @ prints[: first + _ROWS_AT_ONCE].T, first - 1).max(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.observation import Observation
@@ -47,6 +46,8 @@ class SymptomsBranch(Branch):
     @classmethod
     def fit_columns(cls, rows: Sequence[Features], person: IntArray) -> State:
         """The axis that gives the second sum, and how to standardise both."""
+        from sklearn.linear_model import Ridge
+
         # An estimator has no encoder to get the sum's axis from, but the sum is nearly linear in this layer.
         x = np.stack([row["weighted_embedding"] for row in rows])
         ridge = Ridge(_PENALTY * float(x.var(axis=0).sum()) or 1.0).fit(x, [row["sum"] for row in rows])

@@ -6,7 +6,6 @@ from phqlab.core.observation import Observation
 from phqlab.estimators.default.branch import Branch, Features
 from phqlab.extraction.extractors.contract import AudioExtractor
 from phqlab.extraction.extractors.voice import Voice
-from phqlab.voice.measures import VOICE_MEASURES
 
 
 class VoiceBranch(Branch):
@@ -22,6 +21,8 @@ class VoiceBranch(Branch):
     @classmethod
     def features(cls, observation: Observation) -> Features | None:
         """The `VOICE_MEASURES` and the `TIMING_MEASURES`."""
+        from phqlab.voice.measures import VOICE_MEASURES  # imports numba
+
         voice, timing = observation.mean(Voice.name), [*observation.timing.values()]
         voice = np.full(len(VOICE_MEASURES), np.nan) if voice is None else voice
         return None if np.isnan(np.r_[voice, timing]).all() else {"voice": voice, "timing": timing}

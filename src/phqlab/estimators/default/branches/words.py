@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 from phqlab.core.arrays import IntArray
 from phqlab.core.observation import Observation
@@ -14,6 +13,7 @@ from phqlab.estimators.default.branch import Branch, Features
 from phqlab.estimators.ridge import Matrix
 from phqlab.extraction.extractors.contract import TextExtractor
 from phqlab.extraction.extractors.terms import Terms
+from phqlab.language.hashing import unit_rows
 from phqlab.language.words import MIN_PEOPLE_PER_TERM
 
 _MAX_TERMS = 30_000
@@ -58,7 +58,7 @@ class WordsBranch(Branch):
         counts = terms["counts"][known].astype(np.float32)
         x = csr_array((counts, (row[known], column[known])), (len(rows), len(idf)))
         x.data = (1 + np.log(x.data)) * idf[x.indices]
-        return normalize(x, copy=False)
+        return unit_rows(x)
 
 
 def _joined(parts: Sequence[Features]) -> Features:
