@@ -13,7 +13,7 @@ def imported_by(*arguments):
 @pytest.mark.parametrize("command", [[], ["train"]])
 def test_help_imports_nothing_heavy(command):
     modules = imported_by(*command, "--help")
-    assert "typer" in modules and not modules & {"numpy", "pandas", "torch"}
+    assert "click" in modules and not modules & {"numpy", "pandas", "torch"}
 
 
 def test_commands_on_tables_import_no_torch(tmp_path):

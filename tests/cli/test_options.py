@@ -5,9 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Annotated
 
+import click
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import phqlab
 from phqlab.cli.deriving import command
@@ -17,7 +17,7 @@ from phqlab.interface import options
 from phqlab.interface.signatures import Option, documented
 from phqlab.server.settings import Settings
 
-COMMANDS = {name.replace("-", "_"): each for name, each in typer.main.get_command(app).commands.items()}
+COMMANDS = {name.replace("-", "_"): each for name, each in app.commands.items()}
 COMMANDS["erase_cache"] = COMMANDS.pop("cache").commands["erase"]
 FUNCTIONS = [name for name in phqlab.__all__ if name.islower()]
 PYTHON_ONLY = {"serve": {"token", "on_ready"}}
@@ -64,8 +64,9 @@ def test_a_new_command_needs_only_its_function():
     ) -> None:
         """Count."""
 
-    new, calls = typer.Typer(), []
+    new, calls = click.Group(), []
     command(new, tally)(lambda **given: calls.append(given))
+    (new,) = new.commands.values()
     assert CliRunner().invoke(new, ["a"]).exit_code == 2
     CliRunner().invoke(new, ["a", "b", "--out", "c", "--column", "text=x=y", "--no-with-quotes"])
     paths = {"inputs": [Path("a"), Path("b")], "out": Path("c")}
@@ -81,8 +82,8 @@ def test_a_misspelt_option_is_refused():
 @pytest.mark.parametrize(
     ("name", "missing", "extra"),
     [
-        *[(name, "torch", "models") for name in ("demo", "estimator", "features", "fetch", "load_model")],
-        *[(name, "faster_whisper", "models") for name in ("dataset", "score", "train", "transcribe")],
+        *[(name, "onnx", "score") for name in ("demo", "estimator", "features", "fetch", "load_model")],
+        *[(name, "faster_whisper", "score") for name in ("dataset", "score", "train", "transcribe")],
         ("serve", "fastapi", "server"),
     ],
 )

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -57,7 +57,7 @@ def adapt(
     --------
     >>> adapt("clinic.csv", "ours").model  # doctest: +SKIP
     """
-    require_extra("models", "adapt")
+    require_extra("score", "phqlab's adapt")
     from phqlab.corpora.options import ReadOptions
     from phqlab.evaluation.options import EvaluationOptions
     from phqlab.extraction.cache import Cache

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def dataset(
     --------
     >>> X, y = dataset("corpus.csv", phqlab.estimator(scale="phq9"))  # doctest: +SKIP
     """
-    require_extra("models", "dataset")
+    require_extra("score", "phqlab's dataset")
     from phqlab.corpora.options import ReadOptions
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from phqlab.api.score import score
 from phqlab.api.train import train
+from phqlab.core.extras import require_extra
 from phqlab.demo_data import CORPUS, RECORDING
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def demo(
     --------
     >>> demo().training.metrics  # doctest: +SKIP
     """
-    require_extra("models", "demo")
+    require_extra("score", "phqlab's demo")
     resources: dict[str, Any] = {"cache": cache, "device": device, "workers": workers, "cluster": cluster}
     training = train(CORPUS, out, data_note=_NOTE, **resources)  # first, since it may refuse `out`
     return Demo(score(RECORDING, **resources), training)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from phqlab.interface.extras import require_extra
+from phqlab.core.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def estimator(
     >>> estimator(scale="phq8", objective="ccc").get_params()["objective"]
     'ccc'
     """
-    require_extra("models", "estimator")
+    require_extra("score", "phqlab's estimator")
     from phqlab.zoo.registry import find_recipe
 
     return find_recipe(name).build(**params)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -52,7 +52,7 @@ def features(
     --------
     >>> features("answer.wav", set="voice")["pitch_median_st"]  # doctest: +SKIP
     """
-    require_extra("models", "features")
+    require_extra("score", "phqlab's features")
     from phqlab.corpora.read import ReadOptions, read_inputs
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources

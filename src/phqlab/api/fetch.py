@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from phqlab.interface.extras import require_extra
+from phqlab.core.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 
@@ -26,7 +26,7 @@ def fetch(
     --------
     >>> fetch()  # doctest: +SKIP
     """
-    require_extra("models", "fetch")
+    require_extra("score", "phqlab's fetch")
     from phqlab.extraction.extractors.meaning import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
     from phqlab.extraction.recording import DEFAULT_SPEECH_ENCODER
     from phqlab.io.weights.encoders import find_weights

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -74,5 +74,5 @@ def labels(
         n_speakers=speakers,
     )
     resources = Resources(Cache.at(cache), device, workers)
-    require_models = partial(require_extra, "models", "labels")
+    require_models = partial(require_extra, "score", "phqlab's labels")
     return label_inputs(options.as_tuple(table), reading, resources, out, require_models)

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def load_model(
     >>> load_model().name
     'default'
     """
-    require_extra("models", "load_model")
+    require_extra("score", "phqlab's load_model")
     from phqlab.zoo import saving
 
     return saving.load_model(folder)

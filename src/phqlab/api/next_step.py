@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def next_step(
     >>> next_step(items=dict.fromkeys(range(1, 10), 2)).result.predicted
     18.0
     """
-    require_extra("models", "next_step")
+    require_extra("score", "phqlab's next_step")
     from phqlab.interview.step import take_step
     from phqlab.scoring.answered import observe_typed
     from phqlab.scoring.predicting import restated

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -63,7 +63,7 @@ def score(
     --------
     >>> score("answer.wav")[["predicted", "low", "high", "status"]]  # doctest: +SKIP
     """
-    require_extra("models", "score")
+    require_extra("score", "phqlab's score")
     from phqlab.corpora.options import ReadOptions
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources

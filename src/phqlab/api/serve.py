@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.signatures import Option, documented
 
 
@@ -46,7 +46,7 @@ def serve(
     prevalence: options.Prevalence = None,
     max_megabytes: Annotated[float, Option("The largest upload.")] = 128,
     max_minutes: Annotated[float, Option("The longest recording.")] = 20,
-    queue: Annotated[int, Option("Requests that may be uploading, waiting or being scored at once.")] = 64,
+    queue: Annotated[int, Option("Requests that may be uploading, waiting or being scored at once.")] = 256,
     device: options.Device = "auto",
     on_ready: Annotated[
         Callable[[str], object], Option("Is told the page's address once it answers.", python_only=True)
@@ -61,8 +61,8 @@ def serve(
     --------
     >>> serve("results", port=8080)  # doctest: +SKIP
     """
-    require_extra("server", "serve")
-    require_extra("models", "serve")
+    require_extra("server", "phqlab's serve")
+    require_extra("score", "phqlab's serve")
     from phqlab.report.individual.help import HELP
     from phqlab.server.running import run_server
     from phqlab.server.settings import Settings

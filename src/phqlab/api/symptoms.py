@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -47,7 +47,7 @@ def symptoms(
     --------
     >>> symptoms("interview.vtt").query("finding == 'reported'")  # doctest: +SKIP
     """
-    require_extra("models", "symptoms")
+    require_extra("score", "phqlab's symptoms")
     from phqlab.corpora.options import ReadOptions
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources

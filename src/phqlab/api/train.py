@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Union
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -79,7 +79,7 @@ def train(
     --------
     >>> train("corpus.csv", "results", by="gender").metrics  # doctest: +SKIP
     """
-    require_extra("models", "train")
+    require_extra("score", "phqlab's train")
     from phqlab.corpora.options import ReadOptions
     from phqlab.evaluation.options import EvaluationOptions
     from phqlab.extraction.cache import Cache

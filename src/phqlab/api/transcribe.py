@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import Option, documented
 
@@ -34,7 +34,7 @@ def transcribe(
     --------
     >>> transcribe("interview.wav", "interview.vtt")["text"]  # doctest: +SKIP
     """
-    require_extra("models", "transcribe")
+    require_extra("score", "phqlab's transcribe")
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources
     from phqlab.scoring.transcription import transcribe_file

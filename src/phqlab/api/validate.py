@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from phqlab.core.extras import require_extra
 from phqlab.interface import options
-from phqlab.interface.extras import require_extra
 from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import documented
 
@@ -56,7 +56,7 @@ def validate(
     --------
     >>> validate("clinic.csv", "validation", model="results").verdict  # doctest: +SKIP
     """
-    require_extra("models", "validate")
+    require_extra("score", "phqlab's validate")
     from phqlab.corpora.options import ReadOptions
     from phqlab.evaluation.options import EvaluationOptions
     from phqlab.extraction.cache import Cache

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 import phqlab
 from phqlab.cli.deriving import command
@@ -17,9 +17,16 @@ from phqlab.core.messages import printable
 
 _MAX_OPENINGS = 5
 
-app = typer.Typer()
-cache_app = typer.Typer(help="Manage the cached words and features.", no_args_is_help=True)
-app.add_typer(cache_app, name="cache")
+
+class _InOrder(click.Group):
+    """Lists the commands as they are written here, with the commonest first."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+app = _InOrder(help="Estimate depression severity from speech and words. It screens; it never diagnoses.")
+click.version_option(package_name="phqlab", message="phqlab %(version)s")(app)
 
 
 @command(app, phqlab.demo)
@@ -148,6 +155,10 @@ def _features(out: Path, **options: Any) -> None:
     table = phqlab.features(out=out, **options)
     show_openings(table.attrs.get("openings", {}))
     print(f"Wrote {len(table):,} rows of {table.shape[1]:,} columns to {out}", file=stream_beside(out))
+
+
+cache_app = click.Group("cache", help="Manage the cached words and features.")
+app.add_command(cache_app)
 
 
 @command(cache_app, phqlab.erase_cache)

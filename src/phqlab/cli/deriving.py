@@ -3,50 +3,55 @@
 import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Any, get_args, get_origin
 
-import typer
+import click
 
 from phqlab.core.errors import InputError
 from phqlab.interface.signatures import Option, options_of
 
 
-def command(app: typer.Typer, function: Callable[..., Any]) -> Callable[[Callable[..., None]], None]:
+def command(group: click.Group, function: Callable[..., Any]) -> Callable[[Callable[..., None]], None]:
     """Add a command with the options of `function`, named after the decorated body, which gets them all."""
     declared = {name: each for name, each in options_of(function).items() if not each[1].python_only}
     defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
     parameters = [_parameter(name, kind, option, defaults[name]) for name, (kind, option) in declared.items()]
+    lists = [name for name, (_, option) in declared.items() if option.repeatable]
     dicts = [name for name, (kind, _) in declared.items() if _is_dict(kind)]
 
     def add(body: Callable[..., None]) -> None:
         def run(**given: Any) -> None:
+            given |= {name: list(given[name]) or defaults[name] for name in lists}
             body(**given | {name: _pairs(given[name] or []) for name in dicts})
 
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         name = body.__name__.removeprefix("_").replace("_", "-")
-        app.command(name, help=(function.__doc__ or "").partition("\n")[0])(run)
+        summary = (function.__doc__ or "").partition("\n")[0]
+        group.add_command(click.Command(name, callback=run, params=parameters, help=summary))
 
     return add
 
 
-def _parameter(name: str, kind: Any, option: Option, default: object) -> inspect.Parameter:
-    """One parameter as Typer wants it: with the one type, of all that Python allows, that can be typed in."""
+def _parameter(name: str, kind: Any, option: Option, default: object) -> click.Parameter:
+    """One parameter as Click wants it: with the one type, of all that Python allows, that can be typed in."""
     types = _plain_types(kind)
-    typed: Any = Path if Path in types else types[0]
+    typed = click.Path(path_type=Path) if Path in types else types[0]
+    required = option.required or default is inspect.Parameter.empty
+    shared: dict[str, Any] = {"type": typed, "required": required}
+    if not (required or option.repeatable):
+        shared["default"] = default
     if option.argument:
-        info = typer.Argument(help=option.help)
-    else:
-        flag = option.flag or f"--{name.replace('_', '-')}"
-        if typed is bool and default is None:
-            flag += f"/--no-{flag[2:]}"
-        info = typer.Option(
-            flag, metavar=option.metavar, help=option.help + " Repeatable." * option.repeatable
-        )
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=inspect.Parameter.empty if option.required else default,
-        annotation=Annotated[list[typed] if option.repeatable else typed, info],
+        return click.Argument([name], nargs=-1 if option.repeatable else 1, help=option.help, **shared)
+    flag = option.flag or f"--{name.replace('_', '-')}"
+    if typed is bool and default is None:
+        flag += f"/--no-{flag[2:]}"
+    return click.Option(
+        [flag, name],
+        is_flag=typed is bool,
+        multiple=option.repeatable,
+        metavar=option.metavar,
+        help=option.help + " Repeatable." * option.repeatable,
+        show_default=default != "",
+        **shared,
     )
 
 

@@ -7,40 +7,13 @@ import io
 import sys
 import warnings
 from functools import cache
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-import phqlab
-from phqlab.cli import commands, printing
+from phqlab.cli import printing
+from phqlab.cli.commands import app
 from phqlab.core.errors import PhqlabError, PhqlabWarning
 
 _PLAIN_SIGNS = str.maketrans({"−": "-", "→": "->", "≥": ">=", "≤": "<=", "∞": "inf"})
-
-app = typer.Typer(
-    help="Estimate depression severity from speech and words. It screens; it never diagnoses.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # rich tracebacks can print local variables, which hold people's words
-    rich_markup_mode=None,
-)
-app.add_typer(commands.app)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"phqlab {phqlab.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _before_any_command(
-    version: Annotated[
-        bool,
-        typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True),
-    ] = False,
-) -> None:
-    """Holds the options that belong to no command."""
 
 
 def _stand_ins(error: Any) -> tuple[str, int]:

@@ -1,7 +1,5 @@
 """Errors and warnings. A message says what, where and what to do, and never quotes a person's words."""
 
-from importlib.util import find_spec
-
 
 class PhqlabError(Exception):
     """A problem that the user can fix. The command line prints its message and exits with 2."""
@@ -21,11 +19,3 @@ class MissingExtraError(PhqlabError, ImportError):
 
 class PhqlabWarning(UserWarning):
     """The work went on, but the user should know something about its input or result."""
-
-
-def require(module: str, *, needed_for: str, extra: str = "models") -> None:
-    """Raise `MissingExtraError`, naming the extra, unless `module` is installed."""
-    if find_spec(module) is None:
-        raise MissingExtraError(
-            f"{needed_for} needs the '{extra}' extra. In phqlab's folder, run: pip install '.[{extra}]'"
-        )

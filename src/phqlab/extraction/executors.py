@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
-from phqlab.core.errors import InputError, PhqlabWarning, require
+from phqlab.core.errors import InputError, PhqlabWarning
+from phqlab.core.extras import require_extra
 from phqlab.extraction.cache import Cache
 
 Item = TypeVar("Item")
@@ -121,7 +122,7 @@ def _run_on(
 @contextmanager
 def _pool(resources: Resources) -> Iterator[_Pool]:
     if resources.cluster:
-        require("distributed", needed_for="--cluster", extra="cluster")
+        require_extra("cluster", "--cluster")
         from distributed import Client, KilledWorker
 
         try:

@@ -1,7 +1,8 @@
-"""The models that ship with phqlab. Each is imported only when it is used, since most need torch."""
+"""The models that ship with phqlab. Each is imported only when it is used, since the papers' need torch."""
 
 from collections.abc import Callable
 
+from phqlab.core.extras import require_extra
 from phqlab.zoo.recipe import Loader, Needs, Recipe
 
 DEFAULT = "default"
@@ -9,7 +10,14 @@ BUILT_IN: dict[str, Recipe] = {}
 
 
 def _add(name: str, needs: Needs, summary: str) -> Callable[[Loader], Recipe]:
-    return lambda load: BUILT_IN.setdefault(name, Recipe(name, summary, needs, load))
+    def add(load: Loader) -> Recipe:
+        def load_if_installed() -> type:
+            require_extra("score" if name == DEFAULT else "models", f"The model {name}")
+            return load()
+
+        return BUILT_IN.setdefault(name, Recipe(name, summary, needs, load_if_installed))
+
+    return add
 
 
 @_add(

@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from phqlab.core.corpus import Answer, Corpus, Problem, Severity, Source, Turn, Visit
-from phqlab.core.errors import InputError, require
+from phqlab.core.errors import InputError
+from phqlab.core.extras import require_extra
 from phqlab.core.spans import spans_of, total_s
 from phqlab.corpora.checks.same_person import Sound
 from phqlab.extraction.cache import Cache, CacheEntries
@@ -71,7 +72,7 @@ def inspect_corpus(
     if not audio_content and not resources.in_process:
         raise InputError("--workers and --cluster share the work of --audio. Add it, or leave them out.")
     if audio_content:
-        require("faster_whisper", needed_for="Checking the sound of recordings")
+        require_extra("score", "Checking the sound of recordings")
     rows = [(visit, answer) for visit in corpus.visits for answer in visit.answers]
     cut = not (corpus.scale and corpus.scale.clinician_rated)
     headers = find_spec("av") is not None
