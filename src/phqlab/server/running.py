@@ -32,8 +32,10 @@ def run_server(
     with _listen(settings) as listener:
         app = create_app(model if isinstance(model, Model) else load_model(model), settings)
         server = uvicorn.Server(_configured(app, settings))
-        app.state.queue.words.worker.submit(app.state.scorer.warm_up).result()
-        gc.freeze()  # or each full collection walks torch's objects, and stalls every request for 0.3 s
+        queue, scorer = app.state.queue, app.state.scorer
+        queue.short.workers.submit(scorer.warm_up_words).result()
+        queue.recordings.workers.submit(scorer.warm_up_speech).result()
+        gc.freeze()  # or each full collection walks every library's objects, and stalls all requests
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         on_ready(f"{'https' if settings.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}")
         server.run([listener])

@@ -108,6 +108,8 @@ class Scorer:
 
     def predict(self, X: Sequence[Observation], items: Sequence[Items]) -> list[Scored]:
         """Each visit's result from its words and its answered items."""
+        if not X:
+            return []
         visits = tuple(Visit("", ONLY_VISIT, tuple(a.answer for a in each.answers)) for each in X)
         predictions = score_visits(self.model, Corpus("The answers", visits), X)
         if any(items):
@@ -135,10 +137,15 @@ class Scorer:
         """Return the estimate with its reasons, which takes a pass of the model for each passage."""
         return explain(self.model, scored.observation, scored.prediction, self.device)
 
-    def warm_up(self) -> None:
-        """Load the encoders and compile the kernels now, so that the first person does not wait for them."""
+    def warm_up_words(self) -> None:
+        """Load what reads typed words now, so that the first person does not wait for it."""
+        self.explain(
+            self.score(text=b"Typed words need their readers. I sleep well, and I am not sad at all.")
+        )
+
+    def warm_up_speech(self) -> None:
+        """Load the speech models and compile the kernels. Their threads get the caller's priority."""
         self.explain(replace(self, max_s=inf).score(RECORDING.read_bytes()))
-        self.score(text=b"Typed words need the readers of encodings and of languages.")
 
     @property
     def _resources(self) -> Resources:

@@ -6,17 +6,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 
+from phqlab.core.errors import InputError
+from phqlab.core.observation import AnswerFeatures
 from phqlab.core.prediction import Status
-from phqlab.interview.step import take_step
-from phqlab.io.predictions.writing import SERVED, to_row
 from phqlab.report.individual.explanation import Explanation, explanation_html
 from phqlab.server import schemas
 from phqlab.server.fhir import FhirResponse, bundle_of
 from phqlab.server.gate import urgent
-from phqlab.server.queue import Queue
-from phqlab.server.scorer import Scored
+from phqlab.server.queue import Queue, bytes_to_read
 from phqlab.server.settings import Settings
-from phqlab.server.submissions import Outcome, Submissions, as_told, given_in
+from phqlab.server.submissions import Outcome, Sent, Submissions, given_in
 from phqlab.server.uploads import Fields, read_fields
 
 
@@ -24,17 +23,27 @@ def scoring_routes(submissions: Submissions, queue: Queue, settings: Settings) -
     """Return the routes /score, /explain, /fhir, /batch and /step."""
     routes = APIRouter(responses=schemas.refusals(400, 408, 409, 413, 415, 422, 503))
     scorer = submissions.scorer
+    score_one, step_one = queue.batched(submissions.score), queue.batched(submissions.step)
 
     async def admitted(request: Request) -> AsyncIterator[Fields]:
         """A dependency can refuse before a reply begins, and hold its place until the reply ends."""
         async with queue.place(request):
             yield await read_fields(request, settings)
 
+    async def heard_in(request: Request, fields: Fields) -> tuple[AnswerFeatures, ...]:
+        if not fields.get("audio"):
+            return ()
+        return await queue.recordings.run(lambda: scorer.hear(given_in(fields)), request)
+
+    async def kept(outcomes: list[Outcome], request: Request) -> list[Outcome]:
+        if not any(each.details for each in outcomes):
+            return outcomes
+        return await queue.store.run(lambda: submissions.keep(outcomes, request))
+
     async def outcome_of(request: Request, fields: Fields, kind: type[schemas.Submission]) -> Outcome:
-        heard = await queue.hear(scorer, given_in(fields), request)
-        (outcome,) = await queue.words.run(
-            lambda: submissions.score([fields], [heard], request, kind), request
-        )
+        heard = await heard_in(request, fields)
+        outcome = await score_one(Sent(fields, request, heard, kind), bytes_to_read(fields, heard), request)
+        (outcome,) = await kept([outcome], request)
         if outcome.error:
             raise outcome.error
         return outcome
@@ -55,9 +64,9 @@ def scoring_routes(submissions: Submissions, queue: Queue, settings: Settings) -
     async def fhir(request: Request, fields: Annotated[Fields, until_scored]) -> FhirResponse:
         """As /score, but the result is a FHIR R4 bundle."""
         outcome = await outcome_of(request, fields, schemas.Submission)
-        assert outcome.result is not None
+        assert outcome.result is not None and outcome.body is not None
         row = outcome.result.model_dump(mode="json") | {
-            "items": outcome.items,
+            "items": outcome.body.items,
             "model_name": scorer.model.name,
         }
         return FhirResponse(bundle_of(row, outcome.help.text))
@@ -74,7 +83,7 @@ def scoring_routes(submissions: Submissions, queue: Queue, settings: Settings) -
         assert scored is not None
         if scored.prediction.status == Status.OK:
             yield _line(outcome, scorer.outline(scored), complete=False)
-        yield await queue.words.run(lambda: _line(outcome, scorer.explain(scored), complete=True), request)
+        yield await queue.long.run(lambda: _line(outcome, scorer.explain(scored), complete=True), request)
 
     @routes.post("/batch", openapi_extra=schemas.body_of(schemas.Batch, form=False))
     async def batch(request: Request, fields: Annotated[Fields, until_scored]) -> schemas.Results:
@@ -84,27 +93,18 @@ def scoring_routes(submissions: Submissions, queue: Queue, settings: Settings) -
             raise HTTPException(422, 'Send {"visits": [...]} as JSON, with an object for each visit.')
         if len(visits) > schemas.MAX_BATCH:
             raise HTTPException(413, f"A batch takes up to {schemas.MAX_BATCH} visits. Split it.")
-
-        def job() -> list[Outcome]:
-            return submissions.score(visits, [scorer.hear(given_in(each)) for each in visits], request)
-
-        outcomes = await queue.words.run(job, request)
+        sent, lane = [Sent(each, request) for each in visits], queue.lane_for(bytes_to_read(fields))
+        outcomes = await kept(await lane.run(lambda: submissions.score(sent), request), request)
         return schemas.Results(results=[each.result or _refused(each) for each in outcomes])
 
     @routes.post("/step", openapi_extra=schemas.body_of(schemas.Interview))
     async def step(request: Request, fields: Annotated[Fields, until_scored]) -> schemas.Step:
         """The result from an interview's answers so far, and the next question. Nothing is kept."""
-        heard = await queue.hear(scorer, given_in(fields), request)
-
-        def job() -> schemas.Step:
-            (observation,), (help_,) = submissions.read([fields], [heard], request)
-            body = submissions.checked(schemas.Interview, fields, observation)
-            found = take_step(scorer.model, observation, body.items, body.skipped, body.max_prompts)
-            row = to_row(found.result, SERVED) | {"speaker": None}
-            result = as_told(row, Scored(found.result, observation), help_)
-            return schemas.Step(result=result, question=found.question)
-
-        return await queue.words.run(job, request)
+        heard = await heard_in(request, fields)
+        found = await step_one(Sent(fields, request, heard), bytes_to_read(fields, heard), request)
+        if isinstance(found, InputError):
+            raise found
+        return found
 
     return routes
 

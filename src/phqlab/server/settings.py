@@ -31,7 +31,7 @@ class Settings:
     prevalence: float | None = None
     max_megabytes: float = 128
     max_minutes: float = 20
-    queue: int = 64
+    queue: int = 256
     device: str = "auto"
     scale: str | None = None
     population: TableSource | None = None
@@ -51,7 +51,7 @@ class Settings:
             ("port", self.port, 0, 65_535),
             ("max-megabytes", self.max_megabytes, 0.01, 4096),
             ("max-minutes", self.max_minutes, 0.1, 60 * MAX_HOURS),
-            ("queue", self.queue, 1, 256),
+            ("queue", self.queue, 1, 1024),
         ):
             if not lowest <= value <= highest:
                 raise InputError(f"--{option} must be from {lowest:g} to {highest:g}.")

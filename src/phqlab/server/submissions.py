@@ -15,6 +15,7 @@ from phqlab.core.errors import InputError
 from phqlab.core.observation import AnswerFeatures, Observation
 from phqlab.interview.evidence import check_items
 from phqlab.interview.questions import SELF_HARM_ITEM
+from phqlab.interview.step import take_step
 from phqlab.io.predictions.writing import SERVED, to_row
 from phqlab.io.store import Row
 from phqlab.report.individual.estimate import ADVICE, DISCLAIMER
@@ -62,54 +63,51 @@ def help_for(observation: Observation, help_text: str, items: Any = None) -> Hel
 
 
 @dataclass(frozen=True, slots=True, repr=False)
+class Sent:
+    """One visit as it was sent. One with a recording comes already `heard`."""
+
+    fields: Fields
+    request: Request
+    heard: Sequence[AnswerFeatures] = ()
+    kind: type[schemas.Submission] = schemas.Submission
+
+    def offer(self, help_: Help) -> None:
+        """Leave urgent help in the request, so that it reaches the person whatever fails afterwards."""
+        if help_.flagged:
+            self.request.state.help = help_
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Outcome:
-    """What became of one visit: its `result` with what explains it, or the `error` that refused it."""
+    """What became of one visit: its `result` with what explains it, or the `error` that refused it.
+
+    It has `details` if it is to be kept.
+    """
 
     help: Help
     result: schemas.Scored | None = None
     scored: Scored | None = None
-    items: Mapping[int, int] | None = None
+    body: schemas.Submission | None = None
+    details: Row | None = None
     error: InputError | HTTPException | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Submissions:
-    """Scores visits that have been heard, and keeps those with a code. It runs in the lane for words."""
+    """Scores visits, which may be different callers', and keeps those with a code."""
 
     scorer: Scorer
     help_text: str
     clinic: Clinic | None = None
     staff: Staff | None = None
 
-    def read(
-        self, visits: Sequence[Fields], heard: Sequence[Sequence[AnswerFeatures]], request: Request
-    ) -> tuple[list[Observation], list[Help]]:
-        """Leave the most urgent help in the request, so that it reaches them whatever fails afterwards."""
-        X = self.scorer.read(heard)
-        helps = [help_for(x, self.help_text, each.get("items")) for x, each in zip(X, visits, strict=True)]
-        request.state.help = max(helps, key=lambda each: each.flagged)
-        return X, helps
-
-    def checked(self, kind: type[Body], fields: Fields, observation: Observation) -> Body:
-        """Return the fields as a `kind`, or raise what is wrong with them or with the answers."""
-        self.scorer.check(observation)
-        body = schemas.checked(kind, fields)
-        check_items(body.items, self.scorer.model.scale)
-        return body
-
-    def score(
-        self,
-        visits: Sequence[Fields],
-        heard: Sequence[Sequence[AnswerFeatures]],
-        request: Request,
-        kind: type[schemas.Submission] = schemas.Submission,
-    ) -> list[Outcome]:
-        """An outcome for each visit. One that is refused does not hold up the others."""
-        X, helps = self.read(visits, heard, request)
+    def score(self, visits: Sequence[Sent]) -> list[Outcome]:
+        """An outcome for each visit. One that is refused does not hold up the others. Nothing is kept yet."""
+        X, helps = self._read(visits)
         outcomes, bodies = [Outcome(each) for each in helps], {}
-        for at, (fields, observation) in enumerate(zip(visits, X, strict=True)):
+        for at, (sent, observation) in enumerate(zip(visits, X, strict=True)):
             try:
-                body = self.checked(kind, fields, observation)
+                body = self._checked(sent.kind, sent.fields, observation)
                 if not observation.answers and not body.items:
                     raise InputError(
                         "The answer is missing or empty. Send a recording as audio, or words as text."
@@ -117,44 +115,63 @@ class Submissions:
                 bodies[at] = body
             except InputError as error:
                 outcomes[at] = Outcome(helps[at], error=error)
-        found = (
-            self.scorer.predict([X[at] for at in bodies], [b.items for b in bodies.values()])
-            if bodies
-            else []
-        )
-        rows = {}
+        found = self.scorer.predict([X[at] for at in bodies], [body.items for body in bodies.values()])
         for (at, body), scored in zip(bodies.items(), found, strict=True):
             help_ = replace(helps[at], flagged=bool(scored.prediction.self_harm))  # also by a spoken item
-            outcomes[at] = Outcome(help_, scored=scored, items=body.items)
-            rows[at] = to_row(replace(scored.prediction, date=body.date), SERVED) | {"speaker": body.speaker}
-        request.state.help = max((each.help for each in outcomes), key=lambda each: each.flagged)
-        coded = {at: body for at, body in bodies.items() if body.speaker}
-        kept = self._keep(coded, rows, X, request)
-        for at, row in rows.items():
-            outcomes[at] = _told(outcomes[at], row, kept.get(at))
+            visits[at].offer(help_)
+            outcomes[at] = Outcome(help_, as_told(_row(scored, body), scored, help_), scored, body)
+        coded = [at for at, body in bodies.items() if body.speaker and self.clinic]
+        for at, findings in zip(coded, self.scorer.findings([X[at] for at in coded]), strict=True):
+            details = details_of(self.scorer.model, findings, bodies[at].items)
+            outcomes[at] = replace(outcomes[at], details=details)
         return outcomes
 
-    def _keep(
-        self,
-        bodies: Mapping[int, schemas.Submission],
-        rows: Mapping[int, Row],
-        X: Sequence[Observation],
-        request: Request,
-    ) -> dict[int, Row | InputError | HTTPException]:
-        if not (bodies and self.clinic and self.staff):
-            return {}
+    def keep(self, outcomes: Sequence[Outcome], request: Request) -> list[Outcome]:
+        """Keep one request's outcomes that have `details`, in one transaction, and say so in them."""
+        assert self.clinic and self.staff
         who, key = self.staff(request), request.headers.get("idempotency-key")
-        findings = self.scorer.findings([X[at] for at in bodies])
-        entries = [
-            Entry(
-                rows[at],
-                details_of(self.scorer.model, found, body.items),
-                body.replaces,
-                _digests(f"{key} {at}", body) if key else None,
+        entries = {
+            at: Entry(
+                _row(each.scored, each.body),
+                each.details,
+                each.body.replaces,
+                _digests(f"{key} {at}", each.body) if key else None,
             )
-            for (at, body), found in zip(bodies.items(), findings, strict=True)
-        ]
-        return dict(zip(bodies, self.clinic.keep(entries, who), strict=True))
+            for at, each in enumerate(outcomes)
+            if each.details and each.scored and each.body
+        }
+        kept = dict(zip(entries, self.clinic.keep(list(entries.values()), who), strict=True))
+        return [_told(o, entries[at].row, kept[at]) if at in kept else o for at, o in enumerate(outcomes)]
+
+    def step(self, visits: Sequence[Sent]) -> list[schemas.Step | InputError]:
+        """Where each interview stands, or why it is refused."""
+        steps: list[schemas.Step | InputError] = []
+        for sent, observation, help_ in zip(visits, *self._read(visits), strict=True):
+            try:
+                body = self._checked(schemas.Interview, sent.fields, observation)
+            except InputError as error:
+                steps.append(error)
+                continue
+            found = take_step(self.scorer.model, observation, body.items, body.skipped, body.max_prompts)
+            row = to_row(found.result, SERVED) | {"speaker": None}
+            result = as_told(row, Scored(found.result, observation), help_)
+            steps.append(schemas.Step(result=result, question=found.question))
+        return steps
+
+    def _read(self, visits: Sequence[Sent]) -> tuple[list[Observation], list[Help]]:
+        X = self.scorer.read([sent.heard or self.scorer.hear(given_in(sent.fields)) for sent in visits])
+        helps = []
+        for sent, observation in zip(visits, X, strict=True):
+            helps.append(help_for(observation, self.help_text, sent.fields.get("items")))
+            sent.offer(helps[-1])
+        return X, helps
+
+    def _checked(self, kind: type[Body], fields: Fields, observation: Observation) -> Body:
+        """Return the fields as a `kind`, or raise what is wrong with them or with the answers."""
+        self.scorer.check(observation)
+        body = schemas.checked(kind, fields)
+        check_items(body.items, self.scorer.model.scale)
+        return body
 
 
 def as_told(row: Row, scored: Scored, help_: Help, *, kept: bool = False) -> schemas.Scored:
@@ -172,13 +189,16 @@ def as_told(row: Row, scored: Scored, help_: Help, *, kept: bool = False) -> sch
     )
 
 
-def _told(outcome: Outcome, row: Row, kept: Row | InputError | HTTPException | None) -> Outcome:
+def _row(scored: Scored, body: schemas.Submission) -> Row:
+    return to_row(replace(scored.prediction, date=body.date), SERVED) | {"speaker": body.speaker}
+
+
+def _told(outcome: Outcome, row: Row, kept: Row | InputError | HTTPException) -> Outcome:
     if isinstance(kept, Exception):
         return Outcome(outcome.help, error=kept)
     assert outcome.scored is not None
-    is_kept = bool(kept and kept["visit"])
-    result = as_told(row | (kept or {}), outcome.scored, outcome.help, kept=is_kept)
-    if kept and not is_kept:
+    result = as_told(row | kept, outcome.scored, outcome.help, kept=bool(kept["visit"]))
+    if not result.kept:
         result.notes.append(_DELETED if result.predicted is not None else _NOT_REPLACED)
     return replace(outcome, result=result)
 

@@ -25,17 +25,25 @@ _SLOWEST_BYTES_PER_S = 16_000
 
 async def read_fields(request: Request, settings: Settings, max_bytes: int | None = None) -> Fields:
     """Read a form or a JSON object. A browser sends an empty part for a field that is left blank."""
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     limit = min(settings.max_bytes, max_bytes or settings.max_bytes)
-    if kind == "application/json":
+    if is_json(request):
         fields = await _from_json(_within_limits(request, min(limit, MAX_JSON_BYTES)))
     else:
-        fields = await _from_form(await _parse(request, kind, limit))
+        fields = await _from_form(await _parse(request, _kind_of(request), limit))
     visits = fields.get("visits")
     for each in [fields, *(visits if isinstance(visits, list) else ())]:
         if isinstance(each, dict):
             _check_size(each)
     return fields
+
+
+def is_json(request: Request) -> bool:
+    """Whether the body is JSON, which is never read past `MAX_JSON_BYTES`."""
+    return _kind_of(request) == "application/json"
+
+
+def _kind_of(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
 def _check_size(fields: Fields) -> None:

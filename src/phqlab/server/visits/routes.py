@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import nullcontext
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request
@@ -9,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from phqlab.server.clinic.links import digest, gone
 from phqlab.server.gate import VISIT, bearer
-from phqlab.server.queue import Queue
+from phqlab.server.queue import Queue, bytes_to_read
 from phqlab.server.schemas import body_of, checked, refusals
 from phqlab.server.scorer import Given
 from phqlab.server.settings import Settings
@@ -53,13 +54,14 @@ def visit_routes(visits: Visits, queue: Queue, settings: Settings) -> APIRouter:
         ):
             raise HTTPException(401, "This server needs a link from staff, or its token.")
         visit = await run_in_threadpool(visits.open, key, opening.link)
-        return await queue.words.run(lambda: visits.state(visit))
+        return await queue.short.run(lambda: visits.state(visit))
 
     @routes.post("/consent", openapi_extra=body_of(schemas.Agreement))
     async def consent(request: Request, visit: Annotated[Visit, Depends(under_way)]) -> schemas.State:
         """Record that the person agrees to take part, and whether to their answers being collected."""
         agreement = checked(schemas.Agreement, await read_fields(request, settings, _SHORT_BYTES))
-        return await queue.words.run(lambda: visits.agree(visit, agreement))
+        async with visit.turn:
+            return await queue.short.run(lambda: visits.agree(visit, agreement))
 
     @routes.post("/answers", openapi_extra=body_of(schemas.Reply))
     async def answer(request: Request, key: Key) -> schemas.State:
@@ -73,13 +75,17 @@ def visit_routes(visits: Visits, queue: Queue, settings: Settings) -> APIRouter:
             audio, text, prompt = fields.get("audio", b""), fields.get("text", ""), fields.get("prompt")
             typed = text.decode(errors="replace") if isinstance(text, bytes) else str(text)
             given = Given(audio, typed=typed, prompt=prompt if isinstance(prompt, str) else None)
-            heard = await queue.hear(visits.interviewer.scorer, [given] if audio or typed else [])
-            return await queue.words.run(lambda: visits.answer(visit, fields, heard, request.state))
+            lane = queue.recordings if audio else queue.lane_for(bytes_to_read(fields))
+            heard = await lane.run(lambda: visits.interviewer.scorer.hear([given])) if audio or typed else ()
+            async with visit.turn if visit else nullcontext():
+                earlier = visit.progress.heard.values() if visit else ()
+                lane = queue.lane_for(bytes_to_read({"prompt": prompt}, [*earlier, *heard]))
+                return await lane.run(lambda: visits.answer(visit, fields, heard, request.state))
 
     @routes.get("")
     async def state(visit: Annotated[Visit, Depends(under_way)]) -> schemas.State:
         """Where the visit stands."""
-        return await queue.words.run(lambda: visits.state(visit))
+        return await queue.short.run(lambda: visits.state(visit))
 
     @routes.delete("", status_code=204)
     async def end(key: Key) -> None:

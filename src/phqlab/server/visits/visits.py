@@ -1,5 +1,6 @@
 """The visits that are under way. Their words are in memory alone, unless the person agrees to more."""
 
+import asyncio
 import threading
 import time
 from contextlib import suppress
@@ -40,11 +41,12 @@ class Visit:
     progress: Progress = field(default_factory=Progress)
     active_s: float = field(default_factory=time.monotonic)
     flag_is_due: bool = False
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # held by whoever changes it
 
 
 @dataclass(frozen=True, slots=True)
 class Visits:
-    """Visits by the digests of their pages' keys. Whatever uses the model runs in the lane for words."""
+    """Visits by the digests of their pages' keys. Whatever uses the model runs in a lane of the queue."""
 
     interviewer: Interviewer
     clinic: Clinic | None
