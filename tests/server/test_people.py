@@ -8,6 +8,7 @@ import pytest
 
 import phqlab
 from phqlab.core.errors import InputError
+from phqlab.server.clinic import listing
 from tests.api.test_serve_store import VERSION_1
 from tests.server.callers import TOKEN, keep
 
@@ -221,3 +222,50 @@ def test_the_log_says_who_did_what_and_forgets_whoever_is_erased(client_of, stor
     entries = client.get("/v1/log").json()["entries"]
     assert (entries[0]["action"], len(entries)) == ("erased a person", 5)
     assert {each["speaker"] for each in entries} == {None}
+
+
+def test_the_list_follows_every_change_and_judges_only_who_changed(client_of, store, monkeypatch):
+    client, judged, stored_course = client_of(store=store, error=2), [], listing.stored_course
+    monkeypatch.setattr(
+        listing,
+        "stored_course",
+        lambda rows, sd: judged.append(rows[0]["speaker"]) or stored_course(rows, sd),
+    )
+
+    def answer(speaker, points, **fields):
+        items = dict.fromkeys(range(1, 10), points)
+        return client.post("/v1/score", json={"speaker": speaker, "items": items, **fields})
+
+    answer("a", 0, date="2025-01-06"), answer("b", 0)
+    before = client.get("/v1/people").json()
+    for change, expected in (
+        (lambda: answer("A", 3, date="2025-02-03"), ["a"]),
+        (lambda: client.post("/v1/people/a/seen", json={"flags": [1]}), ["a"]),
+        (lambda: client.patch("/v1/people/a/results/2", json={"date": "2024-01-01"}), ["a"]),
+        (lambda: answer("b", 1, replaces=1), ["b"]),
+        (lambda: client.delete("/v1/people/a/results/1"), ["a", "b"]),
+        (lambda: client.delete("/v1/people/a"), ["b"]),
+    ):
+        change().raise_for_status()
+        judged.clear()
+        found = client.get("/v1/people").json()
+        assert (sorted(judged), found != before) == (expected, True)
+        assert found == client_of(store=store, error=2).get("/v1/people").json()
+        before = found
+
+
+def test_a_store_of_version_2_opens_whole(client_of, tmp_path):
+    """`serve` made it from invented items. It is never made again: later releases must open this file."""
+    client = client_of(store=shutil.copy(VERSION_1.with_name("store-version-2.sqlite"), tmp_path))
+    assert len(client.get("/v1/log").json()["entries"]) == 12
+    first, second = (client.get(f"/v1/people/{code}").json() for code in ("a-01", "b-02"))
+    assert [(row["visit"], row["date"], row["predicted"], row["items"]["9"]) for row in first["results"]] == [
+        ("1", "2025-01-06", 0, 0),
+        ("2", "2025-02-03", 18, 2),
+    ]
+    assert first["change"]["result"] == "reliably worse"
+    assert [(flag["visit"], flag["seen_by"]) for flag in first["flags"]] == [(2, "staff: nurse"), (3, None)]
+    assert [(each["language"], each["visit"]) for each in second["consents"]] == [("en", 1)]
+    body = {"speaker": "A-01", "date": "2025-01-06", "items": dict.fromkeys(range(1, 10), 0)}
+    replies = [client.post("/v1/score", json=body, headers={"Idempotency-Key": k}) for k in ("first", "new")]
+    assert [each.json()["visit"] for each in replies] == ["1", "4"]

@@ -12,7 +12,7 @@ from phqlab.server.clinic import schemas
 from phqlab.server.clinic.access_log import entries, log, now
 from phqlab.server.clinic.keeping import Clinic
 from phqlab.server.clinic.links import make_link
-from phqlab.server.clinic.listing import list_people
+from phqlab.server.clinic.listing import Listing
 from phqlab.server.fhir import FhirResponse, bundle_of
 from phqlab.server.history import export_csv, history_of, latest_of
 from phqlab.server.schemas import CODE_PATTERN, MAX_NUMBER, Code, refusals
@@ -37,14 +37,12 @@ def people_routes(
 ) -> APIRouter:
     """Return the routes /people and /log. `end_visits` is told the code of whoever is erased."""
     routes, store, named = APIRouter(responses=refusals(400, 404, 422, 503)), clinic.store, Depends(staff)
+    listing = Listing(store, model_id, settings.error)
 
     @routes.get("/people")
     def people(who: Annotated[str, named]) -> schemas.People:
         """Everyone, with unseen self-harm flags first, and then those who got worse."""
-        with store.transaction() as db:
-            results, flags = read_results(db, details=True), _rows(db, "SELECT * FROM flags")
-            log(db, who, "saw the list")
-        return list_people(results, flags, model_id, settings.error)
+        return listing.shown_to(who)
 
     @routes.post("/people/{speaker}/visits")
     def start_visit(
@@ -95,6 +93,7 @@ def people_routes(
         """Erase a person, with their collected answers and any visit that is under way."""
         n_erased = clinic.erase(speaker, who)
         end_visits(speaker)
+        listing.forget()
         return schemas.Erased(erased=n_erased)
 
     @routes.patch("/people/{speaker}/results/{visit}")
@@ -110,6 +109,7 @@ def people_routes(
     def delete(who: Annotated[str, named], speaker: Speaker, visit: Visit) -> schemas.Erased:
         """Delete one result, with its collected answers. Its flag stays until someone has seen it."""
         clinic.delete(speaker, visit, who)
+        listing.forget()
         return schemas.Erased(erased=1)
 
     @routes.get("/people/{speaker}/results/{visit}/fhir", responses=FhirResponse.documented)
