@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-import torch
 
 from phqlab.core.corpus import Source
 from phqlab.core.errors import SetupError
@@ -60,12 +59,6 @@ def test_a_checkpoint_with_no_tokenizer_is_refused(checkpoint):
         (checkpoint / name).unlink()
     with pytest.raises(SetupError, match=r"Copy tokenizer\.json"):
         transcribed(checkpoint)
-
-
-def test_the_decoder_stays_on_the_cpu_beside_a_gpu():
-    whisper = pipeline.WhisperPipeline(find_weights(TINY), "cpu")
-    whisper.encoder.device = torch.device("cuda")
-    assert whisper.decoder.model.device == "cpu"
 
 
 def test_offline_with_an_encoder_of_ones_own_it_says_why_whisper_base_is_needed(

@@ -18,6 +18,7 @@ class Inputs:
     reads_statements : whether an estimator that can do so goes by the symptom evidence. Not in format 1.
     joins_rows : whether it then reads a visit's rows as one conversation.
     features, covariates : the names of the user's own columns that it needs.
+    exact_text : whether it learned from embeddings that were not made in 8-bit integers, as in format 1.
     """
 
     speech_encoder: str
@@ -29,6 +30,7 @@ class Inputs:
     joins_rows: bool = False
     features: tuple[str, ...] = field(default=(), repr=False)
     covariates: tuple[str, ...] = ()
+    exact_text: bool = field(default=False, repr=False)
 
     @classmethod
     def of(

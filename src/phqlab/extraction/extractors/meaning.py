@@ -32,19 +32,21 @@ class Meaning(Extractor[str]):
     `vector` holds its upper layers. `symptoms` is their projection onto each symptom's axis, which runs from
     denying the symptom to reporting it. A text that is too long to read at once is read in passages, and
     those about symptoms weigh most. `chunks` has the last layer of the whole text, or of each passage.
+    With `exact`, a default encoder runs in float32 on the CPU, and not in 8-bit integers.
     """
 
     name: ClassVar[str] = "meaning"
     encoder: str
+    exact: bool = False
 
     @property
     def key(self) -> tuple[object, ...]:
         """What decides the result besides the input."""
-        return self.version, find_weights(self.encoder).fingerprint
+        return self.version, find_weights(self.encoder).fingerprint, self.exact
 
     def extract(self, inputs: Sequence[str], device: str) -> list[Arrays]:
         """Each text's arrays, with its number of tokens as `weight`."""
-        symptoms, encoder = load_symptoms(self, device), load_text_encoder(self.encoder, device)
+        symptoms, encoder = load_symptoms(self, device), load_text_encoder(self.encoder, device, self.exact)
         parts = parts_of(inputs, encoder)
         in_order = iter(encoder.encode([part for text in parts for part in text]))
         found: list[Arrays] = []
@@ -72,12 +74,11 @@ def parts_of(texts: Sequence[str], encoder: "TextEncoder") -> list[list[str]]:
     ]
 
 
-@cache
-def load_text_encoder(encoder: str, device: str) -> "TextEncoder":
+def load_text_encoder(encoder: str, device: str, exact: bool = False) -> "TextEncoder":
     """Loaded once in each process, and not at all while the cache has every text."""
-    from phqlab.language.encoder import TextEncoder
+    from phqlab.language.encoder import text_encoder
 
-    return TextEncoder(find_weights(encoder), device)
+    return text_encoder(find_weights(encoder), device, exact)
 
 
 @cache
@@ -91,7 +92,7 @@ def load_symptoms(meaning: Meaning, device: str) -> Symptoms:
     """The symptoms' axes in this encoder's space. They are computed once and kept on disk."""
 
     def layers(statements: list[str]) -> FloatArray:
-        encoded = load_text_encoder(meaning.encoder, device).encode(statements)
+        encoded = load_text_encoder(meaning.encoder, device, meaning.exact).encode(statements)
         return np.stack([statement.layers[0] for statement in encoded])
 
     def encode() -> Arrays:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import islice
 from threading import Lock
 
 import numpy as np
@@ -24,13 +25,15 @@ def sentence_embedder(encoder: str, device: str) -> Callable[[Sequence[str]], Fl
         keys = [text_digest(sentence) for sentence in sentences]
         with _LOCK:
             known = _remembered(encoder, device)
-            if new := {key: text for key, text in zip(keys, sentences, strict=True) if key not in known}:
-                encoded = load_text_encoder(encoder, device).encode(list(new.values()))
-                known.update(zip(new, (_vector(each.layers.mean(axis=0)) for each in encoded), strict=True))
-            vectors = np.array([known[key] for key in keys], np.float32)
-            for key in list(known)[:-_REMEMBERED]:
-                del known[key]
-        return vectors
+            found = {key: known[key] for key in keys if key in known}
+        if new := {key: text for key, text in zip(keys, sentences, strict=True) if key not in found}:
+            encoded = load_text_encoder(encoder, device).encode(list(new.values()))
+            found.update(zip(new, (_vector(each.layers.mean(axis=0)) for each in encoded), strict=True))
+            with _LOCK:
+                known.update(found)
+                for key in list(islice(known, max(0, len(known) - _REMEMBERED))):
+                    del known[key]
+        return np.array([found[key] for key in keys], np.float32)
 
     return embed
 

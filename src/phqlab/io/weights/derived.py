@@ -3,12 +3,13 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from phqlab.core.errors import SetupError
 from phqlab.io.digest import text_digest
 
 _REMEMBERED_FROM_BYTES = 2**22
@@ -27,6 +28,26 @@ def making(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".making-") as scratch:
         yield (made := Path(scratch, path.name))
         made.replace(path)
+
+
+def made_once(name: str, make: Callable[[Path], None]) -> Path:
+    """The derived file or folder of that name. The first to want it calls `make`, and others wait."""
+    path = derived_folder() / name
+    if not path.exists():
+        from filelock import FileLock
+
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{path}.lock"):
+                if not path.exists():
+                    with making(path) as made:
+                        make(made)
+        except OSError as error:
+            raise SetupError(
+                f"Converted weights cannot be saved in {path.parent} ({error.strerror}). Set PHQLAB_WEIGHTS "
+                "to a folder that can be written and has room."
+            ) from error
+    return path
 
 
 def file_sha256(file: Path) -> str:

@@ -18,14 +18,14 @@ from phqlab.core.arrays import Arrays, FloatArray
 from phqlab.core.corpus import Source
 from phqlab.core.errors import SetupError
 from phqlab.extraction.extractors.contract import Extractor, Input
-from phqlab.extraction.recording import Speech, load_whisper
+from phqlab.extraction.recording import Speech
 from phqlab.io.devices import choose_device
 from phqlab.io.digest import content_digest, text_digest
 from phqlab.io.sources import is_litter
 from phqlab.io.weights.encoders import find_weights
 from phqlab.papers.liu.elmo import Elmo
 from phqlab.papers.liu.vggish import Vggish
-from phqlab.papers.shared.inputs.excerpts import own_samples, whisper_frames
+from phqlab.papers.shared.inputs.excerpts import exact_whisper, own_samples, whisper_frames
 from phqlab.papers.shared.inputs.log_mel import log_mel_patches
 from phqlab.papers.shared.inputs.vocabulary import SENTENCE_END, words_and_marks
 from phqlab.speech.whisper.encoder import FRAMES_PER_S
@@ -157,7 +157,7 @@ class WhisperSteps(_Pretrained[Speech]):
 
     @torch.inference_mode()
     def _steps(self, speech: Speech) -> FloatArray:
-        encoder = load_whisper(self.encoder, speech.recording.device).encoder
+        encoder = exact_whisper(self.encoder)
         steps = []
         for frames in whisper_frames(encoder, speech, encoder.n_layers // 2):
             n_steps = max(1, round(len(frames) / FRAMES_PER_S / _PATCH_S))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
 from math import ceil
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 import torch
@@ -18,10 +18,13 @@ from torch import Tensor
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, Arrays
 from phqlab.extraction.extractors.contract import Extractor
-from phqlab.extraction.extractors.meaning import Meaning, load_text_encoder, parts_of
-from phqlab.extraction.recording import Speech, load_whisper
+from phqlab.extraction.extractors.meaning import Meaning, parts_of
+from phqlab.extraction.recording import Speech
 from phqlab.io.devices import choose_device
-from phqlab.papers.shared.inputs.excerpts import own_samples, whisper_frames
+from phqlab.io.weights.encoders import find_weights
+from phqlab.language.encoder import in_transformers
+from phqlab.language.torch_network import TorchTextNetwork
+from phqlab.papers.shared.inputs.excerpts import exact_whisper, own_samples, whisper_frames
 from phqlab.papers.stanojevic.backbone import Backbone, layers_of, load_encoder
 from phqlab.papers.stanojevic.unpadded import unpadded_batches
 from phqlab.speech.whisper.encoder import FRAMES_PER_S
@@ -45,16 +48,14 @@ class TextRegions(Extractor[str]):
     @torch.inference_mode()
     def extract(self, inputs: Sequence[str], device: str) -> list[Arrays]:
         """The frozen layers' states for each text."""
-        encoder = load_text_encoder(self.backbone.encoder, device)
+        encoder = in_transformers(find_weights(self.backbone.encoder), device)
+        network = cast(TorchTextNetwork, encoder.network)
         parts = parts_of(inputs, encoder)
         tokens = encoder.token_ids([part for text in parts for part in text])
         regions = [[*encoder.opening, *ids[: encoder.chunk_tokens], *encoder.closing] for ids in tokens]
         states: dict[int, Tensor] = {}
-        half = encoder.precision != torch.float32
-        for batch, ids in unpadded_batches(regions, encoder.device):
-            with torch.autocast(encoder.device.type, encoder.precision, enabled=half):
-                layers = encoder.model(ids, output_hidden_states=True).hidden_states
-            states.update(zip(batch, layers[self.backbone.frozen].half().cpu(), strict=True))
+        for batch, ids in unpadded_batches(regions, network.device):
+            states.update(zip(batch, network.layers(ids)[self.backbone.frozen].half().cpu(), strict=True))
         in_order = (states[index] for index in range(len(regions)))
         return [_arrays([next(in_order) for _ in text], self.backbone) for text in parts]
 
@@ -78,7 +79,7 @@ class SpeechRegions(Extractor[Speech]):
 
     @torch.inference_mode()
     def _whisper(self, speech: Speech) -> Sequence[Tensor]:
-        encoder = load_whisper(self.backbone.encoder, speech.recording.device).encoder
+        encoder = exact_whisper(self.backbone.encoder)
         frames = torch.cat(
             [part.half().cpu() for part in whisper_frames(encoder, speech, self.backbone.frozen)]
         )

@@ -5,15 +5,13 @@ neither its neighbours nor its loudness colour it.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import islice
 
 import numpy as np
-import torch
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray
 from phqlab.core.corpus import Span
 from phqlab.core.errors import SetupError
+from phqlab.core.parallel import loaded_once, parallel_map
 from phqlab.io.weights.encoders import find_weights
 from phqlab.speech.audio import excerpt
 from phqlab.speech.whisper.encoder import WhisperEncoder
@@ -23,7 +21,7 @@ BLOCKS_PER_S = 5
 WEIGHTS = "openai/whisper-base"
 _PITCH_SAMPLES = 1_024
 _PITCH_BINS = slice(256)  # below 2 kHz
-_BATCH_S = 24
+_BATCH_S = 12
 _FLOOR = 1e-6  # in power: anything fainter is the room, not the voice
 
 
@@ -32,18 +30,19 @@ def count_blocks(span: Span) -> int:
     return max(1, round(span.duration_s * BLOCKS_PER_S))
 
 
-@torch.inference_mode()
 def describe_blocks(samples: IntArray, speech: Sequence[Span]) -> FloatArray:
     """A row for each block of each span of `speech`, in order."""
-    seconds = (second for span in speech for second in _seconds(samples, span))
-    rows = []
-    while batch := list(islice(seconds, _BATCH_S)):
-        signals = np.stack([signal for signal, _ in batch])
+    seconds = [second for span in speech for second in _seconds(span)]
+
+    def describe(batch: Sequence[tuple[Span, int]]) -> FloatArray:
+        signals = np.stack([_filled(excerpt(samples, second)[:SAMPLE_RATE_HZ]) for second, _ in batch])
         signals *= LEVEL_RMS / signals.std(axis=1, keepdims=True).clip(min=1e-5)
-        states = _encoder().first_layer(torch.from_numpy(signals), _FLOOR)
-        blocks = states.unflatten(1, (BLOCKS_PER_S, -1)).mean(dim=2).numpy()
-        rows += [second[:n_real] for second, (_, n_real) in zip(blocks, batch, strict=True)]
-    return np.concatenate(rows)
+        states = _encoder().first_layer(signals, _FLOOR)
+        blocks = states.reshape(len(batch), BLOCKS_PER_S, -1, states.shape[2]).mean(axis=2)
+        return np.concatenate([second[:n_real] for second, (_, n_real) in zip(blocks, batch, strict=True)])
+
+    batches = [seconds[first : first + _BATCH_S] for first in range(0, len(seconds), _BATCH_S)]
+    return np.concatenate(parallel_map(describe, batches))
 
 
 def rough_pitch(samples: IntArray, block: Span) -> float:
@@ -58,17 +57,20 @@ def rough_pitch(samples: IntArray, block: Span) -> float:
     return float(12 * np.log2(SAMPLE_RATE_HZ / lag)) if voiced else np.nan
 
 
-def _seconds(samples: IntArray, span: Span) -> Iterator[tuple[FloatArray, int]]:
-    """Each second of a span, the last one filled up by mirroring, and how many of its blocks are real."""
+def _seconds(span: Span) -> Iterator[tuple[Span, int]]:
+    """Each second of a span, and how many of its blocks are real."""
     n_blocks = count_blocks(span)
     for first in range(0, n_blocks, BLOCKS_PER_S):
         start_s = span.start_s + first / BLOCKS_PER_S
-        signal = excerpt(samples, Span(start_s, min(start_s + 1, span.end_s)))[:SAMPLE_RATE_HZ]
-        filled = np.pad(signal, (0, SAMPLE_RATE_HZ - len(signal)), "symmetric" if len(signal) else "constant")
-        yield filled, min(BLOCKS_PER_S, n_blocks - first)
+        yield Span(start_s, min(start_s + 1, span.end_s)), min(BLOCKS_PER_S, n_blocks - first)
 
 
-@cache
+def _filled(signal: FloatArray) -> FloatArray:
+    """Up to a second, by mirroring."""
+    return np.pad(signal, (0, SAMPLE_RATE_HZ - len(signal)), "symmetric" if len(signal) else "constant")
+
+
+@loaded_once
 def _encoder() -> WhisperEncoder:
     try:
         weights = find_weights(WEIGHTS)
@@ -77,4 +79,4 @@ def _encoder() -> WhisperEncoder:
             f"Telling a recording's voices apart always needs {WEIGHTS}, whichever speech encoder you give. "
             f"{error} To work offline, run `phqlab fetch {WEIGHTS}` once with a connection."
         ) from None
-    return WhisperEncoder(weights, torch.device("cpu"))
+    return WhisperEncoder(weights)

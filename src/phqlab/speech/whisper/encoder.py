@@ -1,146 +1,116 @@
-"""Whisper's encoder, run once for both the decoder and the acoustic embedding.
-
-It is written out over the checkpoint's tensors because importing transformers takes longer than encoding
-several minutes of speech.
-"""
+"""Whisper's encoder, run once for both the decoder and the acoustic embedding."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Sequence
+from functools import partial
 from math import ceil
+from pathlib import Path
+from threading import RLock
+from typing import Any
 
 import numpy as np
-import torch
-from faster_whisper.feature_extractor import FeatureExtractor
-from safetensors import safe_open
-from safetensors.torch import load_file, save_file
-from torch import Tensor
-from torch.nn import functional as F
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray
 from phqlab.core.errors import SetupError
-from phqlab.io.devices import fast_precision
-from phqlab.io.weights.derived import derived_folder, making
+from phqlab.io.weights.derived import made_once
 from phqlab.io.weights.encoders import Weights
+from phqlab.io.weights.tensors import read_tensors
+from phqlab.networks.session import VERSION, load_session
+from phqlab.networks.whisper import write_whisper_encoder
+from phqlab.speech.spectrogram import HOP, mel_power
 from phqlab.speech.whisper.windows import WINDOW_S
 
 FRAMES_PER_S = 50
-_FFT_SIZE = 400
-_HOP = SAMPLE_RATE_HZ // (2 * FRAMES_PER_S)
-_WINDOW_FRAMES = WINDOW_S * FRAMES_PER_S
-_PREFIX = re.compile(r"^(model\.)?encoder\.")
-_Complete = Callable[[str, Tensor], Tensor]  # a projection's name and computed frames -> all its frames
+WINDOW_FRAMES = WINDOW_S * FRAMES_PER_S
+PADDING_SOUND = 0.2 * np.sin(0.2 * np.arange(SAMPLE_RATE_HZ // 2, dtype=np.float32))
+_PREFIX = r"(model\.)?encoder\."
 
 
 class WhisperEncoder:
-    """The encoder. Matrix products run at the fast precision; sums between layers stay in float32."""
+    """The encoder on the CPU, in 8-bit integers unless `exact`. Several threads may call it at once.
 
-    def __init__(self, weights: Weights, device: torch.device) -> None:
-        config = json.loads((weights.folder / "config.json").read_bytes())
-        if config.get("model_type") != "whisper":
-            raise SetupError(f"The speech encoder must be a Whisper model, not {config.get('model_type')}.")
-        self.fingerprint, self.device, self.precision = weights.fingerprint, device, fast_precision(device)
-        self.n_heads, self.n_layers = config["encoder_attention_heads"], config["encoder_layers"]
-        self.middle_layers = (
+    Whisper expects 30 s, and most of a short clip's window is padding. So only the speech and a second after
+    it are computed. They attend to the padding of a window that holds `PADDING_SOUND`, computed beforehand.
+    """
+
+    def __init__(self, weights: Weights, *, exact: bool = False) -> None:
+        self.config = json.loads((weights.folder / "config.json").read_bytes())
+        if (kind := self.config.get("model_type")) != "whisper":
+            raise SetupError(f"The speech encoder must be a Whisper model, not {kind}.")
+        self.weights, self.exact, self.n_layers = weights, exact, self.config["encoder_layers"]
+        self.middle_layers: list[int] = (
             np.linspace(self.n_layers / 3, self.n_layers * 2 / 3, 3).round().astype(int).tolist()
         )
-        self.mel_filters = torch.from_numpy(FeatureExtractor(config["num_mel_bins"]).mel_filters).to(device)
-        self.tensors: dict[str, Tensor] = {}
-        for path in weights.tensor_files:
-            with safe_open(path, "pt") as file:
-                for name in filter(_PREFIX.match, file.keys()):
-                    exact = "layer_norm" in name or "embed_positions" in name
-                    tensor = file.get_tensor(name).to(device, torch.float32 if exact else self.precision)
-                    self.tensors[_PREFIX.sub("", name)] = tensor
+        self._loaded: dict[str, Any] = {}
+        self._loading = RLock()
 
-    def layers(self, samples: FloatArray) -> Iterator[Tensor]:
-        """The states (frames, width) after each layer, for up to 30 s. Stop early to save the rest.
+    def encode(self, samples: FloatArray, layers: Sequence[int], *, output: bool = False) -> list[FloatArray]:
+        """The states (frames, width) after each of `layers`, counted from 1, for up to 30 s.
 
-        Whisper expects 30 s, and most of a short clip's window is padding. So only the speech and a second
-        after it are computed, and they attend to padding that was computed once, beforehand.
+        With `output`, the decoder's input follows them, padded to 30 s. Without, no higher layer is run.
         """
-        n_frames = min((ceil(len(samples) / SAMPLE_RATE_HZ) + 1) * FRAMES_PER_S, _WINDOW_FRAMES)
-        return self._run(
-            samples, n_frames, lambda name, part: torch.cat([part, self._padding[name][n_frames:]])
-        )
+        n_frames = min((ceil(len(samples) / SAMPLE_RATE_HZ) + 1) * FRAMES_PER_S, WINDOW_FRAMES)
+        depth = self.n_layers if output else max(layers)
+        *later, last = self._padding(depth)[:, :, n_frames:]
+        wanted = [f"states{n}" for n in layers] + ["output"] * output
+        found = [each[0] for each in self._run(self.levels(samples, n_frames), depth, wanted, later)]
+        return [*found[:-1], np.concatenate([found[-1], last[0]])] if output else found
 
-    def output(self, last_states: Tensor) -> FloatArray:
-        """The decoder's input: the last layer's states, padded to 30 s."""
-        states = torch.cat([last_states, self._padding["last"][len(last_states) :]])
-        return self._norm(states, "layer_norm").cpu().numpy()
-
-    def first_layer(self, signals: Tensor, floor: float) -> Tensor:
+    def first_layer(self, signals: FloatArray, floor: float) -> FloatArray:
         """States (signals, frames, width) of short signals, with no padding and less the position code.
 
         `floor` is the lowest power that counts.
         """
-        sound = self._convolve(self._log_mel(signals, floor))
-        positions = self._positions(sound.shape[1])
-        return self._layer(0, sound + positions, lambda name, whole: whole) - positions
+        [states] = self._run(self._log_mel(signals, floor) / 4 + 1, 1, ["states1"])
+        with self._loading:
+            if "positions" not in self._loaded:
+                table = read_tensors(self.weights.tensor_files, _PREFIX + r"embed_positions\.")
+                self._loaded["positions"] = table["weight"]
+        return states - self._loaded["positions"][: states.shape[1]]
 
-    @cached_property
-    def _padding(self) -> dict[str, Tensor]:
-        """Each layer's keys and values, and the last states, for a window with one short tone in it."""
-        path = derived_folder() / f"padding-{self.fingerprint}-{str(self.precision)[6:]}.safetensors"
-        if not path.exists():
-            found: dict[str, Tensor] = {}
-            tone = 0.2 * np.sin(0.2 * np.arange(SAMPLE_RATE_HZ // 2, dtype=np.float32))
-            *_, found["last"] = self._run(tone, _WINDOW_FRAMES, found.setdefault)
-            with making(path) as made:
-                save_file(found, made)
-        return load_file(path, str(self.device))
+    def levels(self, samples: FloatArray, n_frames: int) -> FloatArray:
+        """The network's input, (1, mel bands, 2 x `n_frames`), with silence after the samples."""
+        levels = self._log_mel(np.pad(samples, (0, 2 * HOP * n_frames - len(samples)))[None], floor=1e-10)
+        return np.maximum(levels, levels.max() - 8) / 4 + 1
 
-    def _run(self, samples: FloatArray, n_frames: int, complete: _Complete) -> Iterator[Tensor]:
-        signal = torch.from_numpy(samples).to(self.device)
-        levels = self._log_mel(F.pad(signal, (0, 2 * _HOP * n_frames - len(signal))), floor=1e-10)
-        states = self._convolve(torch.maximum(levels, levels.max() - 8)) + self._positions(n_frames)
-        for index in range(self.n_layers):
-            states = self._layer(index, states, complete)
-            yield states
+    def _log_mel(self, signals: FloatArray, floor: float) -> FloatArray:
+        power = mel_power(signals, self.config["num_mel_bins"], "reflect")[:, :-1]
+        return np.log10(power.clip(min=floor)).transpose(0, 2, 1)
 
-    def _log_mel(self, signal: Tensor, floor: float) -> Tensor:
-        window = torch.hann_window(_FFT_SIZE, device=self.device)
-        spectrum = torch.stft(signal, _FFT_SIZE, _HOP, window=window, return_complex=True)[..., :-1]
-        return (self.mel_filters @ (spectrum.real.square() + spectrum.imag.square())).clamp(min=floor).log10()
+    def _run(
+        self, levels: FloatArray, depth: int, wanted: Sequence[str], later: Sequence[FloatArray] = ()
+    ) -> list[FloatArray]:
+        later = later or [np.zeros((len(levels), 0, self.config["d_model"]), np.float32)] * 2 * depth
+        given = {f"later_{name}": array for name, array in zip(_attended(depth), later, strict=True)}
+        name = f"whisper-{self.weights.fingerprint}-{depth}-layers"
+        with self._loading:
+            if name not in self._loaded:
+                write = partial(
+                    write_whisper_encoder, n_heads=self.config["encoder_attention_heads"], depth=depth
+                )
+                files = self.weights.tensor_files
+                self._loaded[name] = load_session(name, files, write, exact=self.exact, prefix=_PREFIX)
+        distinct = list(dict.fromkeys(wanted))
+        found = self._loaded[name].run(distinct, {"levels": np.ascontiguousarray(levels), **given})
+        return [found[distinct.index(each)] for each in wanted]
 
-    def _convolve(self, levels: Tensor) -> Tensor:
-        states = (levels / 4 + 1).to(self.precision)
-        for name, stride in (("conv1", 1), ("conv2", 2)):
-            states = F.gelu(F.conv1d(states, *self._parameters(name), stride=stride, padding=1))
-        return states.mT.contiguous()
+    def _padding(self, depth: int) -> FloatArray:
+        """Each layer's keys and values, and then the output, each of shape (1, frames, width)."""
 
-    def _positions(self, n_frames: int) -> Tensor:
-        return self.tensors["embed_positions.weight"][:n_frames]
+        def make(path: Path) -> None:
+            np.save(
+                path,
+                self._run(self.levels(PADDING_SOUND, WINDOW_FRAMES), depth, [*_attended(depth), "output"]),
+            )
 
-    def _layer(self, index: int, states: Tensor, complete: _Complete) -> Tensor:
-        layer = f"layers.{index}."
-        name = layer + "self_attn."
-        normed = self._norm(states, layer + "self_attn_layer_norm").to(self.precision)
-        key, value = (
-            complete(name + part, self._linear(normed, name + part)) for part in ("k_proj", "v_proj")
+        name = (
+            f"padding-{self.weights.fingerprint}-{depth}-{'exact' if self.exact else 'integer'}-{VERSION}.npy"
         )
-        mixed = self._attention(self._linear(normed, name + "q_proj"), key, value)
-        states = states + self._linear(mixed, name + "out_proj")
-        inner = self._linear(self._norm(states, layer + "final_layer_norm"), layer + "fc1")
-        return states + self._linear(F.gelu(inner), layer + "fc2")
+        with self._loading:
+            if name not in self._loaded:
+                self._loaded[name] = np.load(made_once(name, make), mmap_mode="r")
+        return self._loaded[name]
 
-    def _attention(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        queries, keys, values = (
-            part.view(-1, part.shape[-2], self.n_heads, part.shape[-1] // self.n_heads).transpose(1, 2)
-            for part in (query, key, value)
-        )
-        if self.precision == torch.bfloat16 and len(key) == _WINDOW_FRAMES:
-            # On AVX-512, PyTorch's fused kernel multiplies in float32, and takes three times as long.
-            heads = zip(queries[0] * queries.shape[-1] ** -0.5, keys[0], values[0], strict=True)
-            return torch.cat([(q @ k.T).softmax(dim=1) @ v for q, k, v in heads], dim=1)
-        return F.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).reshape(query.shape)
 
-    def _linear(self, states: Tensor, name: str) -> Tensor:
-        return F.linear(states.to(self.precision), *self._parameters(name))
-
-    def _norm(self, states: Tensor, name: str) -> Tensor:
-        return F.layer_norm(states, states.shape[-1:], *self._parameters(name))
-
-    def _parameters(self, name: str) -> tuple[Tensor, Tensor | None]:
-        return self.tensors[name + ".weight"], self.tensors.get(name + ".bias")
+def _attended(depth: int) -> list[str]:
+    return [f"{part}{n}" for n in range(1, depth + 1) for part in ("keys", "values")]

@@ -1,25 +1,25 @@
 """One pass over one person's speech, giving the words and the acoustic embedding."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import islice
+from functools import partial
 from math import ceil
 
 import numpy as np
-import torch
 
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.corpus import Span, Word
-from phqlab.io.devices import choose_device
+from phqlab.core.parallel import N_CORES, loaded_once, parallel_map
 from phqlab.io.weights.encoders import Weights
+from phqlab.speech.whisper.converting import converted
 from phqlab.speech.whisper.decoder import WhisperDecoder
 from phqlab.speech.whisper.encoder import FRAMES_PER_S, WhisperEncoder
+from phqlab.speech.whisper.search import CpuSearch
 from phqlab.speech.whisper.switching import mean_probability, split_by_language
 from phqlab.speech.whisper.windows import Window, skipped_speech
 
-_LANE_WINDOWS = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
+_BATCH_WINDOWS = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
 _LANGUAGE_WINDOWS = 3
 _CLEARLY_SURER = 0.1  # in the words' mean probability
 _SURE = 0.8
@@ -48,18 +48,17 @@ class WhisperOutput:
 
 
 class WhisperPipeline:
-    """Whisper's encoder and decoder, sharing one pass over the audio."""
+    """Whisper's encoder and decoder, sharing one pass over the audio. Threads may share it."""
 
     def __init__(self, weights: Weights, device: str) -> None:
-        self.weights = weights
-        self.encoder = WhisperEncoder(weights, choose_device(device))
+        self.encoder = WhisperEncoder(weights)
+        self._decoder = loaded_once(lambda: WhisperDecoder(CpuSearch(converted(weights))))
 
-    @cached_property
+    @property
     def decoder(self) -> WhisperDecoder:
         """The decoder, which is loaded only if words or a language are wanted."""
-        return WhisperDecoder(self.weights)
+        return self._decoder()
 
-    @torch.inference_mode()
     def run(
         self,
         samples: IntArray,
@@ -73,49 +72,64 @@ class WhisperPipeline:
 
         Speech that is surely not in `language`, or in the one detected, is written in its own language.
         """
-        depth = self.encoder.n_layers if transcribe else max(self.encoder.middle_layers)
-        languages = {language: 1.0} if language else {}
-        words: list[Word] = []
-        spoken_s: dict[str, float] = defaultdict(float)
-        encode = partial(self._encoded, samples)
-        n_frames, sums = 0, np.zeros(())
-        n_rounds = ceil(len(windows) / (_LANE_WINDOWS * (self.decoder.n_lanes if transcribe else 1)))
-        for rows in np.array_split(np.arange(len(windows)), n_rounds):
-            batch = [windows[row] for row in rows]
-            outputs = []
-            for window in batch:
-                layers = list(islice(self.encoder.layers(window.samples(samples)), depth))
-                frames = torch.from_numpy(_speech_frames(window))
-                middle = torch.cat([layers[n - 1][frames] for n in self.encoder.middle_layers], dim=1)
-                sums = sums + torch.stack([middle.sum(0), middle.square().sum(0)]).double().cpu().numpy()
-                n_frames += len(frames)
-                if transcribe:
-                    outputs.append(self.encoder.output(layers[-1]))
-            if transcribe:
-                encoded = np.stack(outputs)
-                languages = languages or self.decoder.languages(encoded[:_LANGUAGE_WINDOWS])
-                main = next(iter(languages))
-                found = self._words(encoded, samples, batch, main)
-                for window, own in zip(batch, encoded, strict=True):
-                    runs = split_by_language(self.decoder, encode, own, window, main)
-                    if respoken := self._as_spoken(samples, runs, found, main):
-                        replaced = set(window.own(found))
-                        found = [word for word in found if word not in replaced] + respoken
-                    for run, code in runs if respoken else [(window, main)]:
-                        spoken_s[code] += run.duration_s
-                words += sorted(found, key=lambda word: word.start_s or 0)
-            advance(len(batch) / len(windows))
-        mean, mean_square = sums / n_frames
-        embedding = np.concatenate([mean, np.sqrt(np.maximum(mean_square - mean**2, 0))])
-        heard = sorted(spoken_s, key=spoken_s.__getitem__, reverse=True)
-        if heard != list(languages)[:1] and transcribe:
-            languages = {code: spoken_s[code] / sum(spoken_s.values()) for code in heard}
-        return WhisperOutput(embedding.astype(np.float32), tuple(words), languages, tuple(heard[1:]))
+        moments: dict[Window, FloatArray] = {}
+        unread: dict[Window, FloatArray] = {}
 
-    @torch.inference_mode()
+        def encode(window: Window) -> None:
+            layers = self.encoder.encode(
+                window.samples(samples), self.encoder.middle_layers, output=transcribe
+            )
+            if transcribe:
+                unread[window] = layers.pop()
+            middle = np.hstack(layers)[_speech_frames(window)]
+            moments[window] = np.stack(
+                [np.full(middle.shape[1], len(middle)), middle.sum(0), (middle**2).sum(0)]
+            )
+
+        def hear(batch: Sequence[Window]) -> tuple[list[Word], Counter[str]]:
+            parallel_map(encode, [window for window in batch if window not in moments])
+            found: tuple[list[Word], Counter[str]] = [], Counter()
+            if transcribe:
+                encoded = np.stack([unread.pop(window) for window in batch])
+                found = self._transcribe(encoded, samples, batch, next(iter(languages)))
+            advance(len(batch) / len(windows))
+            return found
+
+        languages = {language: 1.0} if language else {}
+        if transcribe and not language:
+            first = windows[: max(_LANGUAGE_WINDOWS, N_CORES)]
+            parallel_map(lambda job: job(), [*(partial(encode, window) for window in first), self._decoder])
+            languages = self.decoder.languages(np.stack([unread[w] for w in first[:_LANGUAGE_WINDOWS]]))
+        heard = parallel_map(hear, _batches(windows))
+
+        n_frames, sums, squares = sum(moments[window] for window in windows)
+        mean = sums / n_frames
+        embedding = np.concatenate([mean, np.sqrt(np.maximum(squares / n_frames - mean**2, 0))])
+        spoken_s = sum((seconds for _, seconds in heard), Counter[str]())
+        codes = [code for code, _ in spoken_s.most_common()]
+        if codes != list(languages)[:1] and transcribe:
+            languages = {code: spoken_s[code] / spoken_s.total() for code in codes}
+        words = tuple(word for own, _ in heard for word in own)
+        return WhisperOutput(embedding.astype(np.float32), words, languages, tuple(codes[1:]))
+
     def languages(self, samples: IntArray, window: Window) -> dict[str, float]:
         """The likeliest languages of one window, best first, with their probabilities."""
         return self.decoder.languages(self._encoded(samples, [window]))
+
+    def _transcribe(
+        self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], main: str
+    ) -> tuple[list[Word], Counter[str]]:
+        """The words in order, and the seconds that are spoken in each language."""
+        words = self._words(encoded, samples, windows, main)
+        spoken_s: Counter[str] = Counter()
+        for window, own in zip(windows, encoded, strict=True):
+            runs = split_by_language(self.decoder, partial(self._encoded, samples), own, window, main)
+            if respoken := self._as_spoken(samples, runs, words, main):
+                replaced = set(window.own(words))
+                words = [word for word in words if word not in replaced] + respoken
+            for run, code in runs if respoken else [(window, main)]:
+                spoken_s.update({code: run.duration_s})
+        return sorted(words, key=lambda word: word.start_s or 0), spoken_s
 
     def _words(
         self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], language: str
@@ -147,9 +161,13 @@ class WhisperPipeline:
         return [word for own in found for word in own] if after > min(before + _CLEARLY_SURER, _SURE) else []
 
     def _encoded(self, samples: IntArray, windows: Sequence[Window]) -> FloatArray:
-        return np.stack(
-            [self.encoder.output([*self.encoder.layers(w.samples(samples))][-1]) for w in windows]
-        )
+        return np.stack([self.encoder.encode(w.samples(samples), (), output=True)[0] for w in windows])
+
+
+def _batches(windows: Sequence[Window]) -> list[Sequence[Window]]:
+    """As many for each core, and as large as the decoder likes them."""
+    n_batches = min(len(windows), N_CORES * ceil(len(windows) / (N_CORES * _BATCH_WINDOWS)))
+    return [windows[rows[0] : rows[-1] + 1] for rows in np.array_split(np.arange(len(windows)), n_batches)]
 
 
 def _speech_frames(window: Window) -> IntArray:
