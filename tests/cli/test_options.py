@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import click
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -92,6 +93,15 @@ def test_a_missing_extra_is_named(name, missing, extra, monkeypatch):
     required = ["a" for option in parameters(name).values() if option.default is option.empty]
     with pytest.raises(phqlab.MissingExtraError, match=rf"{name} needs the '{extra}' extra"):
         getattr(phqlab, name)(*required[: 0 if name == "estimator" else None])
+
+
+@pytest.mark.parametrize("missing", ["torch", "nltk"])
+def test_a_papers_model_names_its_extra_before_anything_is_read(missing, monkeypatch):
+    monkeypatch.setitem(sys.modules, missing, None)
+    corpus = pd.DataFrame({"speaker": list("abcdefghij"), "text": "I am well.", "phq9": range(10)})
+    monkeypatch.setattr("phqlab.scoring.observations.extract_features", None)
+    with pytest.raises(phqlab.MissingExtraError, match="tfidf-svm needs the 'models' extra"):
+        phqlab.train(corpus, model="default,tfidf-svm")
 
 
 def fields_in(record):

@@ -28,7 +28,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="phqlab")
-    gc.set_threshold(700, 10, 1000)  # full collections would take a sixth of the time of importing torch
+    gc.set_threshold(50_000, 10, 100)  # the usual 700 spends a tenth of a short command on collecting
     show_once = cache(lambda message: print(f"warning: {message}", file=sys.stderr))
     warnings.simplefilter("always", PhqlabWarning)
     warnings.showwarning = lambda message, *_, **__: show_once(str(message))

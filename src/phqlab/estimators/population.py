@@ -17,6 +17,7 @@ from phqlab.io.predictions.references import read_distribution
 
 _FLOOR = 1e-6  # no score is impossible, so evidence can always reach it
 _STEEPEST_TILT = 500
+_TILT_TOLERANCE = 1e-14
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +54,14 @@ class Population:
 
         Each point of score multiplies a share by one factor, so where cases are rarer they are milder too.
         """
-        from scipy.optimize import brentq
-
         positive, logs = scale.is_positive(self.scores), np.log(self.shares)
         position = np.linspace(0, 1, len(logs))
 
-        def excess(tilt: float) -> float:
-            return softmax(logs + tilt * position) @ positive - prevalence
-
-        reach = _STEEPEST_TILT * len(logs)
-        shares = softmax(logs + brentq(excess, -reach, reach) * position).clip(np.finfo(float).tiny)
+        tilt, step = 0.0, _STEEPEST_TILT * len(logs) / 2
+        while step > _TILT_TOLERANCE:  # bisection, since scipy.optimize is slow to import
+            tilt += step if softmax(logs + tilt * position) @ positive < prevalence else -step
+            step /= 2
+        shares = softmax(logs + tilt * position).clip(np.finfo(float).tiny)
         return replace(self, name="prevalence", shares=tuple(shares.tolist()))
 
     def mixed_with(self, other: "Population", share: float, name: str) -> "Population":

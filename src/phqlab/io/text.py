@@ -3,14 +3,14 @@
 import re
 from contextlib import suppress
 
-import chardet
-
 from phqlab.core.corpus import Source
 from phqlab.core.errors import InputError
 from phqlab.io.sources import read_bytes
 
 MAX_TEXT_BYTES = 64 * 2**20  # Whisper's JSON for a whole day of speech is about half of this
 
+# Binary data, UTF-16 and the ISO 2022 encodings have these, and may otherwise pass for UTF-8.
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x14\x16-\x1f]")
 # Long stretches of ASCII are the same in every code page, and drown the few letters that tell them apart.
 _LONG_ASCII = re.compile(rb"(?<=[\t-~]{16})[\t-~]+(?=[\t-~]{16})")
 # With even odds, a short file with "Hélène" or "Muñoz" in it is taken for Czech or Polish.
@@ -19,6 +19,11 @@ _PRIOR: dict[str | None, int] = {"Windows-1252": 2}
 
 def decode(raw: bytes, place: str) -> str:
     """Text in any encoding that browsers read, without a byte-order mark. Errors name the file as `place`."""
+    if not _CONTROL.search(raw):
+        with suppress(UnicodeDecodeError):
+            return raw.decode("utf-8-sig")
+    import chardet  # slow to load, and most files are in UTF-8
+
     sample = _LONG_ASCII.sub(b"", raw).replace(b"\x15", b" ")  # CHAT's time mark would pass for binary data
     era = chardet.EncodingEra.MODERN_WEB
     guesses = chardet.detect_all(

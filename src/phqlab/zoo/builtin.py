@@ -12,10 +12,11 @@ BUILT_IN: dict[str, Recipe] = {}
 def _add(name: str, needs: Needs, summary: str) -> Callable[[Loader], Recipe]:
     def add(load: Loader) -> Recipe:
         def load_if_installed() -> type:
-            require_extra("score" if name == DEFAULT else "models", f"The model {name}")
+            require_extra("models", f"The model {name}")
             return load()
 
-        return BUILT_IN.setdefault(name, Recipe(name, summary, needs, load_if_installed))
+        recipe = Recipe(name, summary, needs, load if name == DEFAULT else load_if_installed)
+        return BUILT_IN.setdefault(name, recipe)
 
     return add
 
