@@ -12,11 +12,10 @@ from distributed import LocalCluster
 from scipy.io import wavfile
 
 import phqlab
-from phqlab.core.corpus import Answer, Source
+from phqlab.core.corpus import Source
 from phqlab.demo_data import CORPUS, FOLDER
 from phqlab.extraction.cache import Cache
-from phqlab.extraction.executors import Resources, run_all
-from phqlab.extraction.pipeline import _is_clip
+from phqlab.extraction.executors import Resources, is_short, run_all
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +45,7 @@ def test_an_item_that_kills_its_worker_fails_alone(elsewhere):
     assert results == {number: None if number == 3 else number**2 for number in range(8)}
 
 
-def test_small_items_run_side_by_side_once_two_slow_ones_have_run_alone():
+def test_small_items_run_side_by_side_once_two_slow_ones_have_run_alone(monkeypatch):
     pair = threading.Barrier(2, timeout=30)
 
     def work(item):
@@ -54,11 +53,12 @@ def test_small_items_run_side_by_side_once_two_slow_ones_have_run_alone():
             time.sleep(0.2)
         if item == "paired":
             pair.wait()
-        return threading.current_thread() is threading.main_thread()
+        return item
 
     items = ["cached", "slow", "slow", "paired", "large", "paired"]
-    alone = dict(run_all(work, items, Resources(Cache(None)), lambda item: item != "large"))
-    assert alone == {0: True, 1: True, 2: True, 3: False, 4: True, 5: False}
+    monkeypatch.setattr("phqlab.core.parallel.N_CORES", 2)
+    finished = list(run_all(work, items, Resources(Cache(None)), lambda item: item != "large"))
+    assert finished == [(index, items[index]) for index in (0, 1, 2, 4, 3, 5)]
 
 
 def test_clips_on_two_threads_give_what_each_gives_alone(monkeypatch):
@@ -69,11 +69,11 @@ def test_clips_on_two_threads_give_what_each_gives_alone(monkeypatch):
     pd.testing.assert_frame_equal(together, pd.concat(alone, ignore_index=True), check_exact=True)
 
 
-def test_only_a_short_readable_file_counts_as_a_clip(tmp_path):
-    for name, n_seconds in (("short.wav", 59), ("long.wav", 61)):
+def test_only_a_short_readable_file_counts_as_short(tmp_path):
+    for name, n_seconds in (("short.wav", 1799), ("long.wav", 1801)):
         wavfile.write(tmp_path / name, 8000, np.zeros(8000 * n_seconds, np.int16))
     (tmp_path / "damaged.wav").write_bytes(b"no sound")
-    clips = [path.name for path in tmp_path.iterdir() if _is_clip(Answer("row 2", Source(path)))]
+    clips = [path.name for path in tmp_path.iterdir() if is_short(Source(path))]
     assert clips == ["short.wav"]
 
 

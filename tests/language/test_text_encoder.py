@@ -13,7 +13,7 @@ DEFAULTS = (ENGLISH_ENCODER, MULTILINGUAL_ENCODER)
 TEXTS = [
     "I slept badly.",
     "我最近睡不着。",
-    "The week was long, and then it rained on the old grey town. " * 8,
+    "The week was long, and then it rained on the old grey town. " * 6,
 ]
 
 

@@ -101,13 +101,18 @@ def test_blocks_and_threads_leave_no_trace(pulse_voice, monkeypatch):
     samples = pulse_voice(np.random.default_rng(0).normal(130, 1, 365).cumsum())
     whole = table(samples)
     monkeypatch.setattr(frames, "BLOCK_FRAMES", 70)
-    np.testing.assert_array_equal(covarep_frames(samples, threads=2), covarep_frames(samples))
+    monkeypatch.setattr("phqlab.core.parallel.N_CORES", 3)
+    side_by_side = covarep_frames(samples)
+    monkeypatch.setattr("phqlab.core.parallel.N_CORES", 1)
+    np.testing.assert_array_equal(side_by_side, covarep_frames(samples))
     # Each block loses its own mean, which moves the phases of the weakest harmonics.
     change = (table(samples) - whole).drop(columns=[f"HMPDM_{i}" for i in range(18, 25)])
     assert change.abs().quantile(0.98).max() < 0.05
 
 
-def test_memory_grows_little_beyond_the_output(vowel):
+def test_memory_grows_little_beyond_the_output(vowel, monkeypatch):
+    monkeypatch.setattr("phqlab.core.parallel.N_CORES", 1)
+
     def peak_bytes(duration_s):
         samples = vowel(duration_s=duration_s)
         tracemalloc.start()

@@ -2,15 +2,17 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
+from phqlab.core.corpus import Source
 from phqlab.core.errors import InputError, PhqlabWarning
 from phqlab.core.extras import require_extra
+from phqlab.core.parallel import N_CORES, parallel_map
 from phqlab.extraction.cache import Cache
 
 Item = TypeVar("Item")
@@ -19,8 +21,9 @@ Result = TypeVar("Result")
 MAX_WORKERS = 256
 CRASHED = "Its worker crashed, perhaps for want of memory. Check the file."
 _CONNECT_S = 15
-_N_THREADS = 2
-_SLOW_S = 0.15
+_ROUND = 16 * N_CORES  # items between reports of progress
+_SHORT_S = 30 * 60  # over all its channels
+_SLOW_S = 0.02
 _SLOW_IN_A_ROW = 2  # one may only have loaded a library
 
 
@@ -74,13 +77,13 @@ def run_all(
 ) -> Iterator[tuple[int, Result | None]]:
     """Yield each item's index and result as it finishes. The result is None if the item crashes its worker.
 
-    An item that `is_small` cannot fill the cores alone, so in this process such items go to two threads.
-    That starts only once the work has proved slow: by then the models are loaded, and a run that finds
-    everything in the cache has not paid for `is_small` or for threads.
+    In this process, items that are small enough to be in memory together run side by side. That starts only
+    once the work has proved slow, so a run that finds everything in the cache has not paid for `is_small` or
+    for threads.
     """
     if not resources.in_process and items:
         with _pool(resources) as pool:
-            yield from _run_on(pool, function, items, range(len(items)))
+            yield from _run_on(pool, function, items)
         return
     deferred, n_slow = [], 0
     for index, item in enumerate(items):
@@ -91,16 +94,32 @@ def run_all(
         result = function(item)
         n_slow = n_slow + 1 if time.perf_counter() - started > _SLOW_S else 0
         yield index, result
-    with ThreadPoolExecutor(_N_THREADS) as threads:
-        pool = _Pool(threads.submit, lambda: _N_THREADS, BrokenExecutor)
-        yield from _run_on(pool, function, items, deferred)
+    for first in range(0, len(deferred), _ROUND):
+        indices = deferred[first : first + _ROUND]
+        yield from zip(indices, parallel_map(function, [items[index] for index in indices]), strict=True)
+
+
+def is_short(recording: Source | None) -> bool:
+    """Whether each core can hold such a recording at once. A long one fills the cores by itself.
+
+    An archive's member does not count, since reading its header means unpacking it.
+    """
+    if recording is None or recording.member:
+        return False
+    from phqlab.speech.audio import probe
+
+    try:
+        found = probe(recording)
+    except InputError:  # processing it gives the message
+        return False
+    return 0 < (found.duration_s or 0) * found.n_channels <= _SHORT_S
 
 
 def _run_on(
-    pool: _Pool, function: Callable[[Item], Result], items: Sequence[Item], indices: Iterable[int]
+    pool: _Pool, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Iterator[tuple[int, Result | None]]:
     """A crash takes other items with it, so those that were under way run again, one at a time."""
-    waiting = iter(indices)
+    waiting = iter(range(len(items)))
     running: dict[Future[Result], int] = {}
     suspects = []
     while True:
@@ -141,7 +160,7 @@ def _pool(resources: Resources) -> Iterator[_Pool]:
 
     import loky
 
-    threads = str(max(1, loky.cpu_count() // resources.workers))
+    threads = str(max(1, N_CORES // resources.workers))
     limits = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), threads)
     limits["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e12"  # or it takes a loaded model for a leak, and restarts
 

@@ -10,15 +10,13 @@ from phqlab.core.corpus import Answer, Corpus
 from phqlab.core.errors import InputError, PhqlabError
 from phqlab.core.observation import AnswerFeatures, Observation
 from phqlab.extraction.answers import ExtractionSettings, failed, process_answer
-from phqlab.extraction.executors import CRASHED, Resources, run_all
+from phqlab.extraction.executors import CRASHED, Resources, is_short, run_all
 from phqlab.extraction.extractors.contract import TextExtractor
 from phqlab.extraction.extractors.meaning import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from phqlab.extraction.spread_form import without_spread_form
 from phqlab.io.digest import text_digest
 from phqlab.io.progress import progress
-from phqlab.speech.audio import probe
 
-_CLIP_S = 60  # Ctrl-C waits for the clips that are under way
 _MAIN_LANGUAGE_SHARE = 0.05
 _Text = tuple[str, str, str]  # speaker, content and the words
 
@@ -38,7 +36,7 @@ def extract_features(corpus: Corpus, settings: ExtractionSettings, resources: Re
 
         # A worker cannot reach the bar, so its answer counts only when it is finished.
         work = partial(_process, settings, resources, step if resources.in_process else lambda *_: None)
-        done = run_all(work, list(enumerate(jobs)), resources, lambda job: _is_clip(job[1][0]))
+        done = run_all(work, list(enumerate(jobs)), resources, lambda job: is_short(job[1][0].audio))
         for index, response in done:
             responses[index] = response or failed(AnswerFeatures(jobs[index][0]), InputError(CRASHED))
             step(index, 1)
@@ -77,16 +75,6 @@ def encoder_for(languages: Sequence[str]) -> str:
 
 def _size(answer: Answer) -> int:
     return 1 + (answer.audio.path.stat().st_size if answer.audio and answer.audio.path.exists() else 0)
-
-
-def _is_clip(answer: Answer) -> bool:
-    """An archive's member is not, since reading its header means unpacking it."""
-    if answer.audio is None or answer.audio.member:
-        return False
-    try:
-        return 0 < (probe(answer.audio).duration_s or 0) <= _CLIP_S
-    except InputError:  # processing it gives the message
-        return False
 
 
 def _process(

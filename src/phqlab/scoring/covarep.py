@@ -5,7 +5,7 @@ import pandas as pd
 from phqlab.core.arrays import SAMPLE_RATE_HZ
 from phqlab.core.corpus import Answer, Corpus, Problem
 from phqlab.core.errors import InputError
-from phqlab.extraction.executors import Resources, run_all
+from phqlab.extraction.executors import Resources, is_short, run_all
 from phqlab.io.problems import refuse, warn_all
 from phqlab.io.progress import progress
 from phqlab.speech.audio import channel_named, decode
@@ -16,9 +16,9 @@ def covarep_rows(corpus: Corpus, resources: Resources) -> pd.DataFrame:
     rows = [(v, n, answer) for v in corpus.visits for n, answer in enumerate(v.answers, 1) if answer.audio]
     if not rows:
         raise InputError(f"{corpus.name} holds no recording, which the covarep features need.")
-    tables, problems = {}, []
+    tables, problems, answers = {}, [], [answer for *_, answer in rows]
     with progress("Analysing", len(rows), "recordings") as advance:
-        for index, result in run_all(_analyse, [answer for *_, answer in rows], resources):
+        for index, result in run_all(_analyse, answers, resources, lambda answer: is_short(answer.audio)):
             if isinstance(result, pd.DataFrame):
                 tables[index] = result
             else:

@@ -4,6 +4,7 @@ import numpy as np
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray, runs
 from phqlab.core.corpus import Span
+from phqlab.core.parallel import parallel_map
 from phqlab.core.spans import merged
 
 _STEP = 512  # the step, context and state sizes are fixed by Silero's network
@@ -62,12 +63,13 @@ def _speech_probability(samples: IntArray) -> FloatArray:
     peak = max(int(samples.max()), -int(samples.min()), _QUIETEST_PEAK)
     session = get_vad_model().session
     fresh = np.zeros(_STATE_SHAPE, np.float32)
-    found = []
-    for start in range(0, len(samples), _BLOCK):
+
+    def block_from(start: int) -> FloatArray:
         warm_up = min(start, _WARM_UP)
         block = samples[start - warm_up : start + _BLOCK].astype(np.float32) / peak
         block = np.pad(block, (_CONTEXT, -len(block) % _STEP))
         steps = np.lib.stride_tricks.sliding_window_view(block, _CONTEXT + _STEP)[::_STEP].copy()
         probability = session.run(None, {"input": steps, "h": fresh, "c": fresh})[0]
-        found.append(probability.ravel()[warm_up // _STEP :])
-    return np.concatenate(found)
+        return probability.ravel()[warm_up // _STEP :]
+
+    return np.concatenate(parallel_map(block_from, range(0, len(samples), _BLOCK)))

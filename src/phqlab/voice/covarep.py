@@ -33,7 +33,7 @@ WINDOW_FRAMES = 3  # half the longest window of the harmonic analysis
 MARGIN_FRAMES = 28  # the reach of HMPDM's smoothing, and that window
 
 
-def covarep_frames(samples: Samples, threads: int = 1) -> FloatArray:
+def covarep_frames(samples: Samples) -> FloatArray:
     """The `COVAREP_COLUMNS` as float32, a row for each 10 ms; row i is centred at 5 + 10i ms.
 
     `samples` are mono at 16 kHz, int16 or finite floats in -1..1. No value is infinite. NaN marks a gap:
@@ -46,11 +46,11 @@ def covarep_frames(samples: Samples, threads: int = 1) -> FloatArray:
     ((100, 74), 125)
     """
     table = np.full((count_frames(samples), len(COVAREP_COLUMNS)), np.nan, np.float32)
-    (pitch,) = track_pitch([samples], threads)
+    (pitch,) = track_pitch([samples])
     if not pitch.silent.all():
-        profile = fit_glottal_profile(samples, pitch, threads)
-        _place_cycles(table[:, CYCLES], measure_cycles(samples, pitch, profile, threads))
-        for_each_block(partial(_fill_block, table, samples, pitch, profile), samples, MARGIN_FRAMES, threads)
+        profile = fit_glottal_profile(samples, pitch)
+        _place_cycles(table[:, CYCLES], measure_cycles(samples, pitch, profile))
+        for_each_block(partial(_fill_block, table, samples, pitch, profile), samples, MARGIN_FRAMES)
         _align_with_covarep(table[:, MCEP], ~pitch.silent)
     table[:, F0] = pitch.f0_hz
     table[pitch.silent] = np.nan

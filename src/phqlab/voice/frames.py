@@ -1,7 +1,6 @@
 """The 10 ms grid, and reading a long recording a block at a time. Frame i is centred at 5 + 10i ms."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phqlab.core.arrays import FULL_SCALE, SAMPLE_RATE_HZ, BoolArray, FloatArray, IntArray
+from phqlab.core.parallel import parallel_map
 
 Samples = NDArray[Any]  # mono at 16 kHz: int16, or floats in -1..1
 T = TypeVar("T")
@@ -80,15 +80,9 @@ def blocks(samples: Samples, margin: int) -> Iterator[Block]:
         yield Block(first, min(first + BLOCK_FRAMES, n_frames), margin)
 
 
-def for_each_block(work: Callable[[Block], T], samples: Samples, margin: int, threads: int = 1) -> list[T]:
+def for_each_block(work: Callable[[Block], T], samples: Samples, margin: int) -> list[T]:
     """The results of `work` on every block, in order. The blocks are the same for any number of threads."""
-    if threads == 1 or count_frames(samples) <= BLOCK_FRAMES:
-        return list(map(work, blocks(samples, margin)))
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(pool.map(work, blocks(samples, margin)))
-    finally:
-        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for hours of audio
+    return parallel_map(work, list(blocks(samples, margin)))
 
 
 def digital_silence(samples: Samples) -> BoolArray:

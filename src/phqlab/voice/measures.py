@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray, runs
 from phqlab.core.corpus import Span
+from phqlab.core.parallel import parallel_map
 from phqlab.core.spans import merged
 from phqlab.voice.filters import TINY, highpass
 from phqlab.voice.frames import FRAMES_PER_S, HOP, Samples, blocks
@@ -63,7 +64,9 @@ def measure_voice(samples: Samples, spans: Sequence[Span]) -> dict[str, float]:
     24
     """
     pieces = _pieces(samples, spans)
-    stretches = list(map(_analyse, pieces, track_pitch(pieces)))
+    stretches = parallel_map(
+        lambda pair: _analyse(*pair), list(zip(pieces, track_pitch(pieces), strict=True))
+    )
     levels = [stretch.level_db[stretch.periodic >= MIN_PERIODIC_SHARE] for stretch in stretches]
     if sum(map(len, levels)) < MIN_VOICED_FRAMES:
         return dict.fromkeys(VOICE_MEASURES, np.nan)
@@ -76,7 +79,7 @@ def measure_voice(samples: Samples, spans: Sequence[Span]) -> dict[str, float]:
     n_frames = sum(np.count_nonzero(~s.pitch.silent) for s in stretches)
     jitter, shimmer = (
         100 * change / size if count >= MIN_CYCLE_PAIRS else np.nan
-        for change, size, count in np.sum([_perturbation(s, v) for s, v in pairs], axis=0)
+        for change, size, count in np.sum(parallel_map(lambda pair: _perturbation(*pair), pairs), axis=0)
     )
     measures = {
         "pitch_median_st": np.median(semitones),

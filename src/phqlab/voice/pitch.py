@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from phqlab.core.arrays import SAMPLE_RATE_HZ, BoolArray, FloatArray
+from phqlab.core.parallel import parallel_map
 from phqlab.voice.filters import TINY, kernel, lp_residual, smooth, vertex
 from phqlab.voice.frames import (
     HOP,
@@ -49,7 +50,7 @@ class Pitch:
     borders_voiced: BoolArray
 
 
-def track_pitch(stretches: Sequence[Samples], threads: int = 1) -> list[Pitch]:
+def track_pitch(stretches: Sequence[Samples]) -> list[Pitch]:
     """Track one speaker's pitch in each stretch. The stretches share a search range and a voicing threshold.
 
     >>> pulses = (np.arange(16_000) % 128 == 0).astype(np.float32)
@@ -60,7 +61,7 @@ def track_pitch(stretches: Sequence[Samples], threads: int = 1) -> list[Pitch]:
         return []
     silent = [digital_silence(samples) for samples in stretches]
     live = np.concatenate(list(map(live_borders, silent)))
-    f0_hz, score = _choose(np.concatenate([_candidates(samples, threads) for samples in stretches]), live)
+    f0_hz, score = _choose(np.concatenate(parallel_map(_candidates, stretches)), live)
     clean = live.any() and score[live].std() > CLEAN_SCORE_SD
     surplus = score - (VOICED_SCORE_IF_CLEAN if clean else VOICED_SCORE)
     cuts = np.cumsum([len(mask) + 1 for mask in silent])[:-1]
@@ -103,10 +104,10 @@ def _fundamentals(peaks_hz: FloatArray, scores: FloatArray) -> FloatArray:
     return peaks_hz.min(axis=1, where=rivals, initial=F0_MAX_HZ)
 
 
-def _candidates(samples: Samples, threads: int) -> FloatArray:
+def _candidates(samples: Samples) -> FloatArray:
     """Each border's best peaks, best first: borders x (frequency, score) x candidates."""
     peaks = np.zeros((count_frames(samples) + 1, 2, CANDIDATES), np.float32)
-    for_each_block(partial(_analyse, samples, peaks), samples, MARGIN_FRAMES, threads)
+    for_each_block(partial(_analyse, samples, peaks), samples, MARGIN_FRAMES)
     return peaks
 
 

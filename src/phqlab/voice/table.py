@@ -1,7 +1,5 @@
 """COVAREP-style features of samples at any rate, as a table."""
 
-import os
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -12,13 +10,12 @@ from phqlab.voice.covarep import COVAREP_COLUMNS, covarep_frames
 from phqlab.voice.frames import FRAMES_PER_S, Samples
 
 MIN_RATE_HZ, MAX_RATE_HZ = 8000, 384_000
-MAX_THREADS = 8  # each holds about 15 MB
 
 
 def covarep_table(samples: ArrayLike, sample_rate_hz: float) -> pd.DataFrame:
     """Check and resample one channel, and give its features for each 10 ms. See `phqlab.covarep`."""
     mono = _at_16_khz(_checked(samples), sample_rate_hz)
-    frames = covarep_frames(mono, threads=min(os.cpu_count() or 1, MAX_THREADS))
+    frames = covarep_frames(mono)
     time_s = pd.Index((np.arange(len(frames)) + 0.5) / FRAMES_PER_S, name="time_s")
     return pd.DataFrame(frames, index=time_s, columns=list(COVAREP_COLUMNS), copy=False)
 

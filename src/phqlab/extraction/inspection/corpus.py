@@ -15,7 +15,7 @@ from phqlab.core.extras import require_extra
 from phqlab.core.spans import spans_of, total_s
 from phqlab.corpora.checks.same_person import Sound
 from phqlab.extraction.cache import Cache, CacheEntries
-from phqlab.extraction.executors import CRASHED, Resources, run_all
+from phqlab.extraction.executors import CRASHED, Resources, is_short, run_all
 from phqlab.extraction.inspection.duplicates import duplicate_recordings
 from phqlab.extraction.inspection.sounds import sound_of
 from phqlab.io.progress import progress
@@ -79,7 +79,9 @@ def inspect_corpus(
     inspect = partial(_inspect, cut=cut, headers=headers, audio_content=audio_content)
     findings = [_Findings(answer, [Problem("left out", answer.place, CRASHED)]) for _, answer in rows]
     with progress("Checking", len(rows), "rows") as advance:
-        for index, result in run_all(inspect, rows, resources):
+        for index, result in run_all(
+            inspect, rows, resources, lambda row: audio_content and is_short(row[1].audio)
+        ):
             findings[index] = result or findings[index]
             advance(1)
     problems = [problem for found in findings for problem in found.problems]

@@ -10,7 +10,7 @@ from phqlab.core.corpus import Source, Visit
 from phqlab.core.errors import InputError
 from phqlab.corpora.checks.same_person import Sound
 from phqlab.extraction.cache import Cache
-from phqlab.extraction.executors import Resources, run_all
+from phqlab.extraction.executors import Resources, is_short, run_all
 from phqlab.io.digest import content_digest
 from phqlab.io.progress import progress
 
@@ -28,7 +28,8 @@ def sounds_of(visits: Iterable[Visit], resources: Resources) -> dict[Source, Sou
         return {}
     found = {}
     with progress("Comparing", len(jobs), "recordings") as advance:
-        for index, sound in run_all(partial(_cached_sound, resources.cache), jobs, resources):
+        work = partial(_cached_sound, resources.cache)
+        for index, sound in run_all(work, jobs, resources, lambda job: is_short(job[0])):
             if sound:
                 found[jobs[index][0]] = sound
             advance(1)

@@ -27,11 +27,11 @@ class GlottalProfile:
     position: float  # of closures on the rise of the mean signal, from 0 (minimum) to 1 (maximum)
 
 
-def fit_glottal_profile(samples: Samples, pitch: Pitch, threads: int = 1) -> GlottalProfile:
+def fit_glottal_profile(samples: Samples, pitch: Pitch) -> GlottalProfile:
     """Learn a recording's polarity and the usual place of its closures."""
     f0_hz = pitch.f0_hz[pitch.voiced] if pitch.voiced.any() else pitch.f0_hz
     period = SAMPLE_RATE_HZ / float(np.median(f0_hz))
-    moments = np.sum(for_each_block(partial(_moments, samples), samples, MARGIN_FRAMES, threads), axis=0)
+    moments = np.sum(for_each_block(partial(_moments, samples), samples, MARGIN_FRAMES), axis=0)
     residual_skew, flow_skew = moments[1] / (moments[0] ** 1.5 + TINY)
     polarity = 1 if residual_skew >= flow_skew else -1
 
@@ -43,7 +43,7 @@ def fit_glottal_profile(samples: Samples, pitch: Pitch, threads: int = 1) -> Glo
         own = block.holds(peaks) & block.cut(pitch.voiced)[peaks // HOP]
         return np.stack([(peaks - lows) / (highs - lows), residual[peaks]])[:, own]
 
-    places, heights = np.hstack(for_each_block(strongest_peaks, samples, MARGIN_FRAMES, threads))
+    places, heights = np.hstack(for_each_block(strongest_peaks, samples, MARGIN_FRAMES))
     weights = heights**2 + TINY
     position = np.quantile(places, 0.5, weights=weights, method="inverted_cdf") if len(places) else 0.0
     return GlottalProfile(polarity, period, float(position))

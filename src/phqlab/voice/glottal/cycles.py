@@ -18,10 +18,10 @@ MARGIN_FRAMES = 12
 GUARD_FRAMES = 3  # at either end of the margin: keeps every cycle's windows inside the block
 
 
-def measure_cycles(samples: Samples, pitch: Pitch, profile: GlottalProfile, threads: int = 1) -> FloatArray:
+def measure_cycles(samples: Samples, pitch: Pitch, profile: GlottalProfile) -> FloatArray:
     """A row for each whole voiced cycle: the moment of its end in frames, then the `CYCLE_MEASURES`."""
     work = partial(_measure_block, samples, pitch, profile)
-    return np.concatenate(for_each_block(work, samples, MARGIN_FRAMES, threads))
+    return np.concatenate(for_each_block(work, samples, MARGIN_FRAMES))
 
 
 def _measure_block(samples: Samples, pitch: Pitch, profile: GlottalProfile, block: Block) -> FloatArray:
