@@ -49,7 +49,7 @@ class WhisperEncoder:
 
         With `output`, the decoder's input follows them, padded to 30 s. Without, no higher layer is run.
         """
-        n_frames = min((ceil(len(samples) / SAMPLE_RATE_HZ) + 1) * FRAMES_PER_S, WINDOW_FRAMES)
+        n_frames = computed_frames(samples)
         depth = self.n_layers if output else max(layers)
         *later, last = self._padding(depth)[:, :, n_frames:]
         wanted = [f"states{n}" for n in layers] + ["output"] * output
@@ -110,6 +110,11 @@ class WhisperEncoder:
             if name not in self._loaded:
                 self._loaded[name] = np.load(made_once(name, make), mmap_mode="r")
         return self._loaded[name]
+
+
+def computed_frames(samples: FloatArray) -> int:
+    """How many of a window's frames are computed. The others are precomputed padding."""
+    return min((ceil(len(samples) / SAMPLE_RATE_HZ) + 1) * FRAMES_PER_S, WINDOW_FRAMES)
 
 
 def _attended(depth: int) -> list[str]:
