@@ -63,9 +63,10 @@ class TextEncoder:
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         """Encode each text. A chunk is padded by its own length, so results do not depend on the batch."""
+        distinct = list(dict.fromkeys(texts))  # an explanation reads the same passages many times
         parts = [
             np.array_split(np.array(ids, int), ceil(len(ids) / self.chunk_tokens) or 1)
-            for ids in self.token_ids(texts)
+            for ids in self.token_ids(distinct)
         ]
         chunks = [[*self.opening, *part.tolist(), *self.closing] for text in parts for part in text]
         by_length = defaultdict(list)
@@ -76,10 +77,11 @@ class TextEncoder:
         for indices, sums in zip(by_length.values(), self.network.sums(groups), strict=True):
             vectors.update(zip(indices, sums / np.linalg.norm(sums, axis=2, keepdims=True), strict=True))
         in_order = (vectors[index] for index in range(len(chunks)))
-        return [
-            Encoded(np.stack([next(in_order) for _ in text]), np.array([len(part) or 1 for part in text]))
-            for text in parts
-        ]
+        found = {
+            text: Encoded(np.stack([next(in_order) for _ in own]), np.array([len(part) or 1 for part in own]))
+            for text, own in zip(distinct, parts, strict=True)
+        }
+        return [found[text] for text in texts]
 
 
 class OnnxTextNetwork:
