@@ -11,15 +11,15 @@ import numpy as np
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.corpus import Span, Word
 from phqlab.core.parallel import N_CORES, loaded_once, parallel_map
+from phqlab.io.devices import uses_gpu
 from phqlab.io.weights.encoders import Weights
 from phqlab.speech.whisper.converting import converted
 from phqlab.speech.whisper.decoder import WhisperDecoder
 from phqlab.speech.whisper.encoder import FRAMES_PER_S, WhisperEncoder
-from phqlab.speech.whisper.search import CpuSearch
+from phqlab.speech.whisper.search import CpuSearch, Search
 from phqlab.speech.whisper.switching import mean_probability, split_by_language
 from phqlab.speech.whisper.windows import Window, skipped_speech
 
-_BATCH_WINDOWS = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
 _LANGUAGE_WINDOWS = 3
 _CLEARLY_SURER = 0.1  # in the words' mean probability
 _SURE = 0.8
@@ -51,8 +51,8 @@ class WhisperPipeline:
     """Whisper's encoder and decoder, sharing one pass over the audio. Threads may share it."""
 
     def __init__(self, weights: Weights, device: str) -> None:
-        self.encoder = WhisperEncoder(weights)
-        self._decoder = loaded_once(lambda: WhisperDecoder(CpuSearch(converted(weights))))
+        self.encoder = _encoder(weights, device)
+        self._decoder = loaded_once(lambda: WhisperDecoder(_search(weights, device)))
 
     @property
     def decoder(self) -> WhisperDecoder:
@@ -100,7 +100,7 @@ class WhisperPipeline:
             first = windows[: max(_LANGUAGE_WINDOWS, N_CORES)]
             parallel_map(lambda job: job(), [*(partial(encode, window) for window in first), self._decoder])
             languages = self.decoder.languages(np.stack([unread[w] for w in first[:_LANGUAGE_WINDOWS]]))
-        heard = parallel_map(hear, _batches(windows))
+        heard = parallel_map(hear, _batches(windows, self.decoder.search.batch_windows if transcribe else 1))
 
         n_frames, sums, squares = sum(moments[window] for window in windows)
         mean = sums / n_frames
@@ -164,9 +164,25 @@ class WhisperPipeline:
         return np.stack([self.encoder.encode(w.samples(samples), (), output=True)[0] for w in windows])
 
 
-def _batches(windows: Sequence[Window]) -> list[Sequence[Window]]:
-    """As many for each core, and as large as the decoder likes them."""
-    n_batches = min(len(windows), N_CORES * ceil(len(windows) / (N_CORES * _BATCH_WINDOWS)))
+def _encoder(weights: Weights, device: str) -> WhisperEncoder:
+    if not uses_gpu(device):
+        return WhisperEncoder(weights)
+    from phqlab.speech.whisper.gpu_encoder import GpuEncoder  # imports torch
+
+    return GpuEncoder(weights, device)
+
+
+def _search(weights: Weights, device: str) -> Search:
+    if not uses_gpu(device):
+        return CpuSearch(converted(weights))
+    from phqlab.speech.whisper.gpu_search import GpuSearch
+
+    return GpuSearch(weights, device)
+
+
+def _batches(windows: Sequence[Window], size: int) -> list[Sequence[Window]]:
+    """As many for each core, each of at most `size` windows."""
+    n_batches = min(len(windows), N_CORES * ceil(len(windows) / (N_CORES * size)))
     return [windows[rows[0] : rows[-1] + 1] for rows in np.array_split(np.arange(len(windows)), n_batches)]
 
 

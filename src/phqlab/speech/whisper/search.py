@@ -53,11 +53,13 @@ class Alignment:
 class Search(Protocol):
     """Whisper's decoder network. Several threads may call it at once.
 
-    `encoded` is the encoder's output: float32, of shape (windows, frames, width).
+    `encoded` is the encoder's output: float32, of shape (windows, frames, width). `batch_windows` is how
+    many windows a call should bring.
     """
 
     vocabulary: Tokenizer
     is_multilingual: bool
+    batch_windows: int
 
     def languages(self, encoded: FloatArray) -> list[dict[str, float]]:
         """For each window, every language's probability by its code, best first."""
@@ -75,6 +77,8 @@ class Search(Protocol):
 
 class CpuSearch:
     """A `Search` in CTranslate2, from a folder in its format."""
+
+    batch_windows = 5  # with more, the decoder's buffers pass 32 MB, and glibc maps fresh pages for each one
 
     def __init__(self, folder: Path) -> None:
         # A step of decoding is too small to share well among threads, so windows run side by side instead.
