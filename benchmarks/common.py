@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 import wave
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -17,6 +20,10 @@ from phqlab.speech.audio import decode
 
 DATA = Path(os.environ.get("PHQLAB_DATA", "")).resolve()
 PHQLAB = (sys.executable, "-m", "phqlab")
+N_RUNS = 3
+# ONNX Runtime cannot be told to ignore instructions, so it gets the weights that it would get without VNNI.
+OLDER_PROCESSOR = "import phqlab.networks.session as session; session._integer_type = lambda: 'uint8'"
+OLDER_PHQLAB = (sys.executable, "-c", f"{OLDER_PROCESSOR}; from phqlab.cli.main import main; main()")
 # A bare process starts each job, since on Linux a child's peak memory begins at its parent's.
 _STOPWATCH = """
 import resource, subprocess, sys, time
@@ -53,6 +60,17 @@ def run(*command: object) -> Cost:
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
     return Cost(*map(float, done.stdout.split()))
+
+
+def race(name: str, ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[str, str, str, str]:
+    """A row with the median seconds of each, over runs in which they take turns."""
+    ours_s, theirs_s = map(median, zip(*((ours(), theirs()) for _ in range(N_RUNS)), strict=True))
+    return name, f"{ours_s:.1f} s", f"{theirs_s:.1f} s", f"{theirs_s / ours_s:.1f} times as fast"
+
+
+def older_processor() -> AbstractContextManager[object]:
+    """In processes started meanwhile, PyTorch and CTranslate2 use neither bfloat16 instructions nor VNNI."""
+    return patch.dict(os.environ, ONEDNN_MAX_CPU_ISA="AVX512_CORE")
 
 
 def joined(paths: Iterable[str]) -> IntArray:

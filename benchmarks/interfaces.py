@@ -4,7 +4,7 @@ python -m benchmarks.interfaces [FEATURE...] [--size small|large]
 
 The command is timed as a whole process. The function is timed as the first call in a fresh process, with the
 imports and models that it loads. HTTP is timed on a warm server, one request after another. Memory is the
-peak of that process, and every measurement starts with an empty feature cache.
+peak of that process, and each time is the median of runs that start with an empty feature cache.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 import httpx
@@ -26,7 +27,7 @@ import pandas as pd
 
 import phqlab
 from benchmarks import interfaces_inputs as inputs
-from benchmarks.common import PHQLAB, Cost, print_table, run
+from benchmarks.common import N_RUNS, PHQLAB, Cost, print_table, run
 from benchmarks.interfaces_inputs import Input
 from benchmarks.server import server
 
@@ -213,9 +214,13 @@ def answered(client: httpx.Client, route: str, file: Path) -> bool:
 
 
 def cell(interface: Callable[..., Cost | None], feature: Feature, source: Input) -> str:
-    with fresh_folder() as folder:
-        cost = interface(feature, source, folder)
-    return f"{cost.seconds:.2f} s, {cost.peak_gb:.2f} GB" if cost else ""
+    costs = []
+    for _ in range(N_RUNS):
+        with fresh_folder() as folder:
+            if not (cost := interface(feature, source, folder)):
+                return ""
+        costs.append(cost)
+    return f"{median(cost.seconds for cost in costs):.2f} s, {max(cost.peak_gb for cost in costs):.1f} GB"
 
 
 def rehearse(feature: Feature) -> None:

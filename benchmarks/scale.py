@@ -1,11 +1,9 @@
-"""Start-up, text embeddings and training on cached features: python -m benchmarks.scale [PART...]"""
+"""Start-up, and training on cached features: python -m benchmarks.scale [PART...]"""
 
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -33,69 +31,6 @@ def start(folder: Path) -> Rows:
         "`import phqlab`": (sys.executable, "-c", "import phqlab"),
     }.items():
         yield name, f"{np.median([run(*command).seconds for _ in range(5)]):.2f} s"
-
-
-def text(folder: Path) -> Rows:
-    import torch
-    from sentence_transformers import SentenceTransformer
-    from sklearn.model_selection import cross_val_predict
-
-    from phqlab.extraction.extractors.meaning import load_text_encoder
-
-    def timed(encode: object, texts: list[str]) -> float:
-        started = time.perf_counter()
-        encode(texts)
-        return time.perf_counter() - started
-
-    table, peer = corpus("selfreport/depression.csv"), SentenceTransformer(ENGLISH_ENCODER)
-    ours = lambda texts: Meaning(ENGLISH_ENCODER).extract(texts, "auto")  # noqa: E731
-    for encode in (ours, peer.encode):
-        encode(["The models are loaded."])
-    for name, texts in {
-        "selfreport": table["text"],
-        "depseverity": corpus("depseverity/corpus.csv")["text"][:200],
-    }.items():
-        own_s, other_s = (timed(encode, texts.tolist()) for encode in (ours, peer.encode))
-        yield (
-            f"embedding {len(texts)} texts of {name}",
-            f"{own_s:.1f} s; sentence-transformers {other_s:.1f} s",
-        )
-
-    predicted, scores = [], []
-    for exact in (False, True):
-        if exact:
-            encoder = load_text_encoder(ENGLISH_ENCODER, "auto")
-            encoder.precision, encoder.model = torch.float32, peer[0].auto_model
-        cache = folder / str(exact)
-        X, y = phqlab.dataset(table, phqlab.estimator(), cache=cache)
-        predicted.append(
-            np.corrcoef(y, cross_val_predict(phqlab.estimator(), X, y, cv=phqlab.PersonFolds()))[0, 1]
-        )
-        scores.append(phqlab.score(table, cache=cache)["predicted"])
-    yield "selfreport r, at the fast precision and in float32", f"{predicted[0]:.4f} and {predicted[1]:.4f}"
-    yield (
-        "largest change in a starter score between them",
-        f"{(scores[0] - scores[1]).abs().max():.3f} points",
-    )
-
-
-def sound(folder: Path) -> Rows:
-    import torch
-
-    from phqlab.extraction.recording import load_whisper
-
-    table = corpus("eatd/corpus.csv")
-    model = phqlab.train(table, resamples=100, learning_curve=False).model
-    unseen = table.query("split != 'train'")
-    fast = phqlab.score(unseen, model=model)["predicted"]
-    load_whisper.cache_clear()
-    with patch("phqlab.speech.whisper.encoder.fast_precision", lambda device: torch.float32):
-        exact = phqlab.score(unseen, model=model, cache=folder)["predicted"]
-    load_whisper.cache_clear()
-    yield (
-        f"largest change in {exact.count()} eatd scores with the speech encoder in float32",
-        f"{(fast - exact).abs().max():.3f} points",
-    )
 
 
 def again(folder: Path) -> Rows:
@@ -160,7 +95,7 @@ def invented_study(folder: Path, n_visits: int) -> pd.DataFrame:
 
 def main() -> None:
     def rows() -> Rows:
-        parts = {part.__name__: part for part in (start, text, sound, again, large)}
+        parts = {part.__name__: part for part in (start, again, large)}
         for name in sys.argv[1:] or parts:
             with tempfile.TemporaryDirectory() as folder:
                 yield from parts[name](Path(folder))

@@ -1,45 +1,56 @@
-"""The speech pass beside its peers: python -m benchmarks.speech [long short score errors memory]"""
+"""The speech pass beside its peers: python -m benchmarks.speech [long short score older memory]
 
-import re
+phqlab and its peer take turns, each as a whole process with an empty cache, and each time is a median.
+"""
+
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import jiwer
-from faster_whisper import WhisperModel
-
-import phqlab
-from benchmarks.common import PHQLAB, corpus, joined, one_reader, print_table, run, write_wav
+from benchmarks.common import (
+    OLDER_PHQLAB,
+    PHQLAB,
+    corpus,
+    joined,
+    older_processor,
+    one_reader,
+    print_table,
+    race,
+    run,
+    write_wav,
+)
 from phqlab.core.arrays import SAMPLE_RATE_HZ
 from phqlab.extraction.recording import DEFAULT_SPEECH_ENCODER
 from phqlab.io.weights.encoders import find_weights
-from phqlab.speech.whisper.decoder import converted
+from phqlab.speech.whisper.converting import converted
 
 Rows = Iterator[tuple[str, str, str, str]]
 PEERS = (sys.executable, "-m", "benchmarks.peers")
 
 
-def whisper() -> Path:
-    return converted(find_weights(DEFAULT_SPEECH_ENCODER))
+def peer(job: str, *files: Path) -> Callable[[], float]:
+    return lambda: run(*PEERS, job, converted(find_weights(DEFAULT_SPEECH_ENCODER)), *files).seconds
+
+
+def ours(*commands: tuple[object, ...], program: tuple[str, ...] = PHQLAB) -> Callable[[], float]:
+    """The commands share one cache, which starts empty."""
+
+    def seconds() -> float:
+        with tempfile.TemporaryDirectory() as cache:
+            return sum(run(*program, *command, "--cache", cache).seconds for command in commands)
+
+    return seconds
 
 
 def features(source: Path, folder: Path) -> tuple[object, ...]:
-    options = ("--set", "acoustic,voice", "--out", folder / "features.csv", "--cache", folder)
-    return *PHQLAB, "features", source, *options
-
-
-def race(name: str, ours_s: float, theirs_s: float) -> tuple[str, str, str, str]:
-    return name, f"{ours_s:.1f} s", f"{theirs_s:.1f} s", f"{theirs_s / ours_s:.1f} times as fast"
+    return "features", source, "--set", "acoustic,voice", "--out", folder / "features.csv"
 
 
 def long(folder: Path) -> Rows:
     audio = write_wav(folder / "long.wav", one_reader(), 600)
-    ours = run(*features(audio, folder)).seconds
-    ours += run(*PHQLAB, "transcribe", audio, "--out", folder / "words.json", "--cache", folder).seconds
-    yield race(
-        "10 minutes: `features`, then `transcribe`", ours, run(*PEERS, "stack", whisper(), audio).seconds
-    )
+    both = ours(features(audio, folder), ("transcribe", audio, "--out", folder / "words.json"))
+    yield race("10 minutes: `features`, then `transcribe`", both, peer("stack", audio))
 
 
 def short(folder: Path) -> Rows:
@@ -48,54 +59,39 @@ def short(folder: Path) -> Rows:
         if 2 <= len(samples := joined([path])) / SAMPLE_RATE_HZ <= 10:
             write_wav(clips / f"{index}.wav", samples)
     files = sorted(clips.iterdir())
-    ours, theirs = run(*features(clips, folder)), run(*PEERS, "stack", whisper(), *files)
-    yield race(f"{len(files)} clips of 2 to 10 s: `features`", ours.seconds, theirs.seconds)
+    name = f"{len(files)} clips of 2 to 10 s: `features`"
+    yield race(name, ours(features(clips, folder)), peer("stack", *files))
 
 
 def score(folder: Path) -> Rows:
     audio = write_wav(folder / "minute.wav", one_reader(), 60)
-    ours, theirs = run(*PHQLAB, "score", audio, "--cache", folder), run(*PEERS, "score", whisper(), audio)
-    yield race("one minute: `score`", ours.seconds, theirs.seconds)
+    yield race("one minute: `score`", ours(("score", audio)), peer("score", audio))
 
 
-def errors(folder: Path) -> Rows:
-    def plain(text: str) -> str:
-        return " ".join(re.findall(r"[a-z0-9']+", text.lower()))
-
-    clips, peer = corpus("librispeech/corpus.csv"), WhisperModel(str(whisper()), compute_type="int8")
-    groupings = {
-        "each clip": clips.index,
-        "each reader joined": clips["speaker"],
-        "all joined": clips.index * 0,
-    }
-    for name, grouping in groupings.items():
-        references, ours, theirs = [], [], []
-        for _, group in clips.groupby(grouping):
-            audio = write_wav(folder / "speech.wav", joined(group["audio"]))
-            references.append(plain(" ".join(group["reference"])))
-            ours.append(plain(phqlab.transcribe(audio, cache=folder)["text"]))
-            theirs.append(plain("".join(segment.text for segment in peer.transcribe(str(audio))[0])))
-        own, other = (100 * jiwer.wer(references, texts) for texts in (ours, theirs))
-        yield f"word error, {name}", f"{own:.1f}%", f"{other:.1f}%", f"{own - other:+.1f} points"
+def older(folder: Path) -> Rows:
+    audio = write_wav(folder / "long.wav", one_reader(), 300)
+    with older_processor():
+        own = ours(features(audio, folder), program=OLDER_PHQLAB)
+        yield race("5 minutes without bfloat16 or VNNI: `features`", own, peer("stack", audio))
 
 
 def memory(folder: Path) -> Rows:
     for minutes in (40, 240):
-        cost = run(*features(write_wav(folder / "long.wav", one_reader(), 60 * minutes), folder))
+        audio = write_wav(folder / "long.wav", one_reader(), 60 * minutes)
+        cost = run(*PHQLAB, *features(audio, folder), "--cache", folder)
         yield f"{minutes} minutes: `features`", f"{cost.seconds:.0f} s, {cost.peak_gb:.2f} GB", "", ""
 
 
 def main() -> None:
     def rows() -> Rows:
-        parts = {part.__name__: part for part in (long, short, score, errors, memory)}
+        parts = {part.__name__: part for part in (long, short, score, older, memory)}
         for name in sys.argv[1:] or parts:
             with tempfile.TemporaryDirectory() as folder:
                 yield from parts[name](Path(folder))
 
     with tempfile.TemporaryDirectory() as folder:  # downloads, conversions and compiling happen only once
         audio = write_wav(Path(folder, "warm.wav"), one_reader(), 12)
-        run(*features(audio, Path(folder)))
-        run(*PHQLAB, "score", audio, "--cache", folder)
+        ours(features(audio, Path(folder)), ("score", audio))()
         find_weights("facebook/wav2vec2-base-960h")
     print_table(("Job", "phqlab", "Peer", "Difference"), rows())
 
