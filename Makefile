@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-BENCHMARKS ?= accuracy associations starter speech scale interfaces evaluation_speed evaluation_coverage check voices dialogues questionnaire spoken_totals \
-	covarep_speed covarep_agreement covarep_held_out covarep_glottal server change long_interviews papers rutowski leakage self_harm interview adaptation
+BENCHMARKS ?= accuracy associations starter startup speech word_error scale interfaces evaluation_speed evaluation_coverage check voices dialogues questionnaire spoken_totals \
+	covarep_speed covarep_agreement covarep_held_out covarep_glottal server change symptoms long_interviews papers rutowski leakage self_harm interview adaptation
 PACKAGES := $(patsubst src/phqlab/%/__init__.py,phqlab.%,$(wildcard src/phqlab/*/__init__.py))
 
 .PHONY: demo quick test lint docs wheel-test bench
 
-demo: .venv/.models
+demo: .venv/.server
 	$(BIN)/phqlab demo
 
 quick: .venv/.dev
@@ -35,10 +35,16 @@ bench: .venv/.bench
 	@test -d "$(PHQLAB_DATA)" || { echo "Set PHQLAB_DATA to the folder of benchmark data."; exit 2; }
 	@for name in $(BENCHMARKS); do echo "## $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
 
-.venv/.models: pyproject.toml constraints.txt
+# pip byte-compiles what it installs, but not an editable package.
+.venv/.server: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(PIP) --editable '.[server]'
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+.venv/.models: .venv/.server
 	$(PIP) torch==2.13.0
-	$(PIP) --editable '.[models,server]'
+	$(PIP) --editable '.[models]'
 	touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: .venv/.models

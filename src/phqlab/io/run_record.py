@@ -31,7 +31,9 @@ RECORD, STUDY = "run.json", "study.json"
 OPENING = '{\n "phqlab": '
 """How both of those files begin."""
 
-_LIBRARIES = "numpy scipy pandas numba scikit-learn torch transformers faster-whisper ctranslate2 av"
+_LIBRARIES = (
+    "numpy scipy pandas numba scikit-learn onnxruntime torch transformers faster-whisper ctranslate2 av"
+)
 _SECRET = re.compile(r"(?i)(key|(?<![a-z])token|secret|password|authorization|credentials?|headers)$")
 _ADDRESS = re.compile(r"(?s)(\w+://)(?:.*@)?([^?#]*).*")
 
