@@ -1,5 +1,7 @@
 """Intervals and tests keep their promises when people repeat."""
 
+from dataclasses import astuple
+
 import numba
 import numpy as np
 import pandas as pd
@@ -9,10 +11,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import phqlab
-from phqlab.evaluation.generalization.subgroups import subgroups
+from phqlab.evaluation.generalization.subgroups import DESCRIBED, TESTED, subgroups
+from phqlab.evaluation.inference.differences import differences
+from phqlab.evaluation.inference.drawing import draw_people
 from phqlab.evaluation.inference.estimates import Support, holm, interval
-from phqlab.evaluation.inference.resampling import Resampler, observed, summing
-from phqlab.evaluation.metrics.measuring import MetricRequest, measure
+from phqlab.evaluation.inference.resampling import Resampler, observed
+from phqlab.evaluation.inference.sums import Sums
+from phqlab.evaluation.metrics.measuring import MetricRequest, draw, measure
 from phqlab.testing.predictions import as_sample, simulate
 
 NAMES = ("auc", "mae", "ccc", "sensitivity")
@@ -60,15 +65,47 @@ def test_the_seed_decides_the_figures_and_the_threads_do_not(monkeypatch):
     assert run(1, seed=0) == run(5, seed=0) != run(5, seed=1)
 
 
-@pytest.mark.parametrize("size", [7, 50])
+@pytest.mark.parametrize("size", [7, 50, 80])
 def test_resamples_are_independent_multinomial_draws(size):
-    counts = summing(np.arange(50), cell=np.arange(50), n_cells=50)
+    counts = Sums(np.arange(50), cell=np.arange(50), n_cells=50)
     draws = Resampler(50, 20_000, 0).run({0: lambda w: dict(enumerate(counts(w)[0]))}, size=size)[0]
     drawn = np.array(list(draws.values()))[:, 1:]
     assert (drawn.sum(axis=0) == size).all()
     assert stats.chisquare(drawn.sum(axis=1)).pvalue > 0.001
     assert drawn.var() == pytest.approx(size / 50 * 49 / 50, rel=0.01)
     assert abs(np.corrcoef(drawn[:, 1:].ravel(), drawn[:, :-1].ravel())[0, 1]) < 0.005
+
+
+def test_among_many_people_each_is_drawn_as_often_as_the_binomial_says():
+    n_people = 2001
+    drawn = draw_people(n_people, n_people, seed=0, first=0, blocks=200)  # some of them start again
+    assert (drawn.sum(axis=1) == n_people).all()
+    seen, binomial = np.bincount(np.minimum(drawn, 8).ravel()), stats.binom(n_people, 1 / n_people)
+    assert (
+        stats.chisquare(seen, drawn.size * np.append(binomial.pmf(range(8)), binomial.sf(7))).pvalue > 0.001
+    )
+    values = np.random.default_rng(0).normal(size=n_people).cumsum()  # neighbours are alike
+    means = np.einsum("bpl,p->bl", drawn, values).ravel() / n_people
+    assert means.var() == pytest.approx(values.var() / n_people, rel=0.04)
+
+
+def test_levels_that_share_a_pass_get_the_figures_that_each_has_alone():
+    table = simulate(150, max_visits=4)
+    table.loc[::7, "predicted"] = np.nan
+    table.loc[table.site == "south", "predicted"] = 11.1
+    sample, resampler = as_sample(table), Resampler(150, 200, 0)
+    levels = {site: (table.site == site).to_numpy() for site in ("east", "south", "west")}
+    found = subgroups(sample, {"site": levels}, resampler)["site"]
+    for site, members in levels.items():
+        sides = {
+            side: MetricRequest(sample.where(members == side), TESTED + DESCRIBED) for side in (True, False)
+        }
+        drawn = draw(sides, resampler)
+        for name, alone in drawn[True].figures().estimates.items():
+            assert astuple(found[site][name]) == pytest.approx(astuple(alone), nan_ok=True), name
+        for name, test in differences(drawn[True], drawn[False], found[site].tests, paired=False).items():
+            assert found[site].tests[name].p == pytest.approx(test.p, nan_ok=True), name
+    assert "pearson" not in found["south"]
 
 
 def test_twelve_out_of_twelve_is_not_certainty():

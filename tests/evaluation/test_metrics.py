@@ -11,7 +11,7 @@ from scipy import optimize, special, stats
 from sklearn import metrics as sk
 
 from phqlab.core.scale import get_scale
-from phqlab.evaluation.inference.kernels import LANES
+from phqlab.evaluation.inference.lanes import LANES
 from phqlab.evaluation.inference.resampling import observed
 from phqlab.evaluation.metrics.bands import confusion
 from phqlab.evaluation.metrics.catalogue import all_names
@@ -115,7 +115,7 @@ def test_a_resample_scores_as_its_people_would_if_their_rows_were_copied(visits,
             assert np.isnan(value) or name == "mae_natural", name
 
 
-@pytest.mark.parametrize("n_people", [300, 4000])  # the kernels get the larger one in several parts
+@pytest.mark.parametrize("n_people", [300, 4000])
 def test_every_metric_of_a_realistic_sample_agrees_with_its_reference(n_people):
     sample = as_sample(simulate(n_people, max_visits=4))
     sample = replace(

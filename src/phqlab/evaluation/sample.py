@@ -12,6 +12,11 @@ Groups = dict[str, BoolArray]
 """Each level of an attribute -> which visits have it."""
 
 
+def count_people(person: IntArray) -> int:
+    """How many people these visits belong to. People are numbered from 0."""
+    return int(np.count_nonzero(np.bincount(person)))
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Labelled visits. `person` numbers the people from 0, and `predicted` is NaN for a declined visit.
@@ -33,6 +38,7 @@ class Sample:
 
     def where(self, keep: BoolArray | IntArray) -> "Sample":
         """Some of the visits. People keep their numbers, so that resamples stay paired with the whole."""
+        keep = np.flatnonzero(keep) if keep.dtype == bool else keep  # several times as fast as a mask
         extras = {name: values[keep] for name, values in self.extras.items()}
         return Sample(
             self.scale, self.threshold, self.person[keep], self.truth[keep], self.predicted[keep], extras
@@ -45,12 +51,13 @@ class Sample:
     @cached_property
     def scored(self) -> "Sample":
         """The visits that have a prediction."""
-        return self.where(~np.isnan(self.predicted))
+        declined = np.isnan(self.predicted)
+        return self.where(~declined) if declined.any() else replace(self)
 
     @cached_property
     def n_people(self) -> int:
         """How many people the visits belong to."""
-        return int(np.count_nonzero(np.bincount(self.person)))
+        return count_people(self.person)
 
     @cached_property
     def positive(self) -> BoolArray:

@@ -29,7 +29,7 @@ def cohort_of(
     everyone = Part(sample.person, sample.truth, _attributes(read.table, sample.person, names, by))
     scored = ~np.isnan(sample.predicted)
     parts = {split or "all": everyone.where(rows & scored) for split, rows in read.splits().items()}
-    n_trained, n_people = 0, _count_people(table, read)
+    n_trained, n_people = 0, sample.n_people if len(sample) == len(table) else _count_people(table, read)
     if run.labelled is not None and len(run.labelled) > len(table):
         person = _people(run.labelled["speaker"].tolist())
         attributes = _attributes(typed_table(run.labelled, ""), person, names, by)

@@ -7,7 +7,7 @@ import numpy as np
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.core.scale import Scale
-from phqlab.evaluation.sample import Groups
+from phqlab.evaluation.sample import Groups, count_people
 
 MIN_PEOPLE = 5  # the mean age of fewer would say too much of each
 
@@ -69,7 +69,7 @@ def table_one(parts: Mapping[str, Part], scale: Scale) -> list[list[str]]:
 
 
 def _describe(part: Part, scale: Scale) -> Iterator[tuple[tuple[str, str], str]]:
-    yield ("People", "n"), str(len(np.unique(part.person)))
+    yield ("People", "n"), str(count_people(part.person))
     yield ("Visits", "n"), str(len(part.person))
     described: list[tuple[str, FloatArray | Groups]] = [] if scale.is_binary else [(scale.title, part.truth)]
     if scale.bands:
@@ -81,7 +81,7 @@ def _describe(part: Part, scale: Scale) -> Iterator[tuple[tuple[str, str], str]]
             continue
         known = np.isfinite(values)
         mean = median = ""
-        if len(np.unique(part.person[known])) >= MIN_PEOPLE:
+        if count_people(part.person[known]) >= MIN_PEOPLE:
             low, middle, high = np.quantile(values[known], (0.25, 0.5, 0.75))
             spread = values[known].std(ddof=1)
             digits = 1 if spread >= 1 or spread == 0 else 3

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from phqlab.evaluation.inference.differences import adjusted, differences
-from phqlab.evaluation.inference.resampling import Resampler
-from phqlab.evaluation.metrics.measuring import MetricRequest, MetricSet, draw
+from phqlab.evaluation.inference.resampling import Resampler, Statistic
+from phqlab.evaluation.metrics.measuring import MetricRequest, MetricSet, Resampled
 from phqlab.evaluation.sample import Groups, Sample
 
 TESTED = (
@@ -22,7 +24,7 @@ TESTED = (
 )
 DESCRIBED = ("eer", "mse", "accuracy", "f1", "ppv", "npv", "coverage", "prevalence")
 
-_AT_ONCE = 2_000_000  # bounds the memory: levels x (visits + draws)
+_AT_ONCE = 4_000_000  # bounds the memory: levels x (visits + draws)
 _DRAWS_PER_RESAMPLE = 10
 
 Subgroups = dict[str, dict[str, MetricSet]]
@@ -41,14 +43,10 @@ def subgroups(
     figures, tests = {}, {}
     step = max(1, _AT_ONCE // (len(sample) + _DRAWS_PER_RESAMPLE * resampler.resamples))
     for some in (keys[start : start + step] for start in range(0, len(keys), step)):
-        requests = {}
+        chosen: dict[str, Groups] = {}
         for column, level in some:
-            members = columns[column][level]
-            requests[column, level, "in"] = MetricRequest(sample.where(members), (*tested, *described))
-            requests[column, level, "out"] = MetricRequest(sample.where(~members), tested)
-        drawn = draw(requests, resampler)
-        for key in some:
-            inside, outside = drawn[*key, "in"], drawn[*key, "out"]
+            chosen.setdefault(column, {})[level] = columns[column][level]
+        for key, (inside, outside) in _both_sides(sample, chosen, resampler, tested, described).items():
             figures[key] = inside.figures()
             names = [name for name in tested if name in figures[key]]
             tests[key] = differences(inside, outside, names, paired=False)
@@ -64,3 +62,36 @@ def subgroups(
         column: {level: replace(figures[column, level], tests=result[column, level]) for level in groups}
         for column, groups in columns.items()
     }
+
+
+def _both_sides(
+    sample: Sample,
+    columns: Mapping[str, Groups],
+    resampler: Resampler,
+    tested: tuple[str, ...],
+    described: tuple[str, ...],
+) -> dict[tuple[str, str], list[Resampled]]:
+    """Each level's draws, then everyone else's. A column's levels must not overlap: they share a pass."""
+    whole = MetricRequest(sample, (*tested, *described))
+    statistics: dict[object, Statistic] = {}
+    requests = {}
+    for column, groups in columns.items():
+        codes = np.full(len(sample), len(groups))
+        for code, (level, members) in enumerate(groups.items()):
+            codes[members] = code
+            sides = (
+                MetricRequest(sample.where(members), whole.names),
+                MetricRequest(sample.where(~members), tested),
+            )
+            requests[column, level, code] = sides
+            statistics |= {(column, level, side): each.own_statistic() for side, each in enumerate(sides)}
+        statistics[column] = whole.by_level(codes, len(groups))
+    found = resampler.run(statistics)
+    drawn: dict[tuple[str, str], list[Resampled]] = {}
+    for (column, level, code), sides in requests.items():
+        for side, request in enumerate(sides):
+            shared = request.wanted({name: draws[side, code] for name, draws in found[column].items()})
+            drawn.setdefault((column, level), []).append(
+                Resampled(request, found[column, level, side] | shared)
+            )
+    return drawn

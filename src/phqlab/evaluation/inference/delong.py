@@ -10,8 +10,9 @@ def _placements(positive: BoolArray, score: FloatArray) -> tuple[FloatArray, Flo
     """For each positive the share of negatives below it, and for each negative that of positives above."""
 
     def share_below(these: FloatArray, others: FloatArray) -> FloatArray:
-        others = np.sort(others)
-        return (others.searchsorted(these, "left") + others.searchsorted(these, "right")) / (2 * len(others))
+        others, order, below = np.sort(others), these.argsort(), np.empty(len(these))
+        below[order] = sum(others.searchsorted(these[order], side) for side in ("left", "right"))
+        return below / (2 * len(others))
 
     cases, controls = score[positive], score[~positive]
     return share_below(cases, controls), 1 - share_below(controls, cases)

@@ -1,159 +1,183 @@
 """Weighted tallies for many resamples at once.
 
 A resample is a count for each person, so the visits are sorted once and never copied. Counts have the shape
-(blocks, people, LANES): the innermost loops run over LANES resamples, which the compiler turns into vector
-instructions. No resample's arithmetic depends on another's, so results do not depend on threads or batches.
+(blocks, people, LANES), and each step works on the LANES resamples of a block together. No resample's
+arithmetic depends on another's, so results do not depend on threads or batches.
 
-A kernel that takes no `person` has a row of counts for each visit, in sorted order, and `ends` marks the last
-visit of each run of ties. It keeps all its state in its outputs, so it can be given the visits part by part.
+`person` says whose each visit is, in the order that a kernel asks for, and `ends` marks the last visit of
+each run of ties. Sorted visits jump about among the people, so their counts are fetched ahead of time.
 """
 
 import numpy as np
-from numba import njit
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
+from phqlab.evaluation.inference.lanes import kernel, lanes, load, prefetch, store, where
 
-LANES = 64
-
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
-_GOLDEN, _MIX_1, _MIX_2 = (np.uint64(n) for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
-_27, _30, _31, _32, _LOW_HALF = (np.uint64(n) for n in (27, 30, 31, 32, 2**32 - 1))
+_AHEAD = 32
 
 
-@_kernel
-def draw_people(key: np.uint64, first: int, size: int, counts: IntArray, out: IntArray) -> None:
-    """Draw `size` people for each resample from number `first` on. `counts` is scratch, (LANES, people).
-
-    The generator is SplitMix64. Resample r reads its one stream from position r * 2^32, so none overlap.
-    """
-    n_people = np.uint64(out.shape[1])
-    for block in range(out.shape[0]):
-        for lane in range(LANES):
-            mine = counts[lane]
-            state = key + (np.uint64(first + block * LANES + lane) << _32) * _GOLDEN
-            for drawn in range(0, size, 2):
-                state += _GOLDEN
-                bits = (state ^ (state >> _30)) * _MIX_1
-                bits = (bits ^ (bits >> _27)) * _MIX_2
-                bits ^= bits >> _31
-                mine[((bits >> _32) * n_people) >> _32] += 1
-                mine[((bits & _LOW_HALF) * n_people) >> _32] += drawn + 1 < size
-        for person in range(out.shape[1]):
-            for lane in range(LANES):
-                out[block, person, lane] = counts[lane, person]
-                counts[lane, person] = 0
-
-
-@_kernel
+@kernel
 def add_sums(
-    weights: IntArray, person: IntArray, cell: IntArray, values: FloatArray, out: FloatArray
-) -> None:
-    """Add each visit's row of `values` to its cell of `out`, (blocks, cells, columns, LANES)."""
-    for block in range(len(weights)):
-        for visit in range(len(person)):
-            weight = weights[block, person[visit]]
-            for column in range(values.shape[1]):
-                total, value = out[block, cell[visit], column], values[visit, column]
-                for lane in range(LANES):
-                    total[lane] += weight[lane] * value
-
-
-@_kernel
-def add_ordered_pairs(weights: IntArray, positive: BoolArray, ends: BoolArray, out: FloatArray) -> None:
-    """Into (blocks, 5, LANES): rightly ordered pairs, negatives, positives, and two rows of scratch."""
-    for block in range(len(weights)):
-        pairs, negatives, positives = out[block, 0], out[block, 1], out[block, 2]
-        tied_negatives, tied_positives = out[block, 3], out[block, 4]
-        for visit in range(len(ends)):
-            weight, tied = weights[block, visit], out[block, 3 + positive[visit]]
-            for lane in range(LANES):
-                tied[lane] += weight[lane]
-            if ends[visit]:
-                for lane in range(LANES):
-                    pairs[lane] += tied_positives[lane] * (negatives[lane] + tied_negatives[lane] / 2)
-                for lane in range(LANES):
-                    negatives[lane] += tied_negatives[lane]
-                    tied_negatives[lane] = 0
-                for lane in range(LANES):
-                    positives[lane] += tied_positives[lane]
-                    tied_positives[lane] = 0
-
-
-@_kernel
-def add_equal_error(
-    weights: IntArray, positive: BoolArray, ends: BoolArray, steps: FloatArray, out: FloatArray
-) -> None:
-    """Walk the ROC curve until misses and false alarms are as common. `steps` is 1 / each class's total.
-
-    Into (blocks, 4, LANES): the miss rate there, and three rows of scratch.
-    """
-    for block in range(len(weights)):
-        missed, walked, across, up = out[block, 0], out[block, 1], out[block, 2], out[block, 3]
-        for visit in range(len(ends)):
-            weight, kind = weights[block, visit], int(positive[visit])
-            tied, step = out[block, 2 + kind], steps[block, kind]
-            for lane in range(LANES):
-                tied[lane] += weight[lane] * step[lane]
-            if ends[visit]:
-                for lane in range(LANES):
-                    length, left = across[lane] + up[lane] + 1e-300, 1 - walked[lane]
-                    left = left if left > 0 else 0.0
-                    missed[lane] += up[lane] * (left if left < length else length) / length
-                    walked[lane] += length
-                    across[lane] = up[lane] = 0
-
-
-@_kernel
-def add_tie_powers(weights: IntArray, ends: BoolArray, out: FloatArray) -> None:
-    """Into (blocks, 3, LANES): the sums of the squares and cubes of the sizes of ties, and scratch."""
-    for block in range(len(weights)):
-        squares, cubes, tied = out[block, 0], out[block, 1], out[block, 2]
-        for visit in range(len(ends)):
-            weight = weights[block, visit]
-            for lane in range(LANES):
-                tied[lane] += weight[lane]
-            if ends[visit]:
-                for lane in range(LANES):
-                    size = tied[lane]
-                    squares[lane] += size * size
-                    cubes[lane] += size * size * size
-                    tied[lane] = 0
-
-
-@_kernel
-def add_rank_tallies(
     weights: IntArray,
-    level: IntArray,
-    ends: BoolArray,
-    level_rank: FloatArray,
-    tree: FloatArray,
+    person: IntArray,
+    visits: IntArray,
+    values: FloatArray,
+    starts: IntArray,
+    staged: FloatArray,
     out: FloatArray,
 ) -> None:
-    """For one block of visits sorted by prediction, then by truth. `level` counts down from the top truth.
+    """Into (blocks, cells x (1 + columns), LANES): each cell's count of visits, then its sums of `values`.
 
-    Into (5, LANES): the sum of products of midranks, discordant pairs, the total weight, and scratch.
-    `tree`, (levels + 1, LANES) of zeros, becomes a Fenwick tree of the weight seen at each level.
+    A row stands for one person's `visits` in one cell, and cell c has the rows from `starts[c]` on.
+    `staged` is scratch for a few rows of counts, which are then converted once for all columns.
     """
-    products, discordant, below, tied, tied_ranks = out[0], out[1], out[2], out[3], out[4]
-    for visit in range(len(ends)):
-        weight, rank = weights[visit], level_rank[level[visit]]
-        for lane in range(LANES):
-            tied[lane] += weight[lane]
-            tied_ranks[lane] += weight[lane] * rank[lane]
-        node = level[visit]
-        while node > 0:
-            seen = tree[node]
-            for lane in range(LANES):
-                discordant[lane] += weight[lane] * seen[lane]
-            node &= node - 1
-        node = level[visit] + 1
-        while node < len(tree):
-            seen = tree[node]
-            for lane in range(LANES):
-                seen[lane] += weight[lane]
-            node += node & -node
-        if ends[visit]:
-            for lane in range(LANES):
-                products[lane] += tied_ranks[lane] * (below[lane] + tied[lane] / 2)
-                below[lane] += tied[lane]
-                tied[lane] = tied_ranks[lane] = 0
+    n_columns, last = values.shape[1], len(person) - 1
+    for block in range(len(weights)):
+        counts, totals = weights[block], out[block]
+        for cell in range(len(starts) - 1):
+            count, at = lanes(0, np.int32), cell * (1 + n_columns)
+            for start in range(starts[cell], starts[cell + 1], len(staged)):
+                n_rows = min(len(staged), starts[cell + 1] - start)
+                for row in range(n_rows):
+                    prefetch(counts, person[min(start + row + _AHEAD, last)])
+                    weight = lanes(load(counts, person[start + row]), np.int32)
+                    count += weight * visits[start + row]
+                    if n_columns:
+                        store(staged, row, weight)
+                for column in range(n_columns):
+                    total = lanes(0, np.float64)
+                    for row in range(n_rows):
+                        total += load(staged, row) * values[start + row, column]
+                    store(totals, at + 1 + column, load(totals, at + 1 + column) + total)
+            store(totals, at, count)
+
+
+@kernel
+def ordered_pairs(
+    weights: IntArray, person: IntArray, positive: BoolArray, ends: BoolArray, out: FloatArray
+) -> None:
+    """Into (blocks, 3, LANES): rightly ordered pairs, with ties as half, then negatives and positives."""
+    last = len(person) - 1
+    for block in range(len(weights)):
+        counts, doubled = weights[block], lanes(0, np.float64)
+        negatives = positives = tied = tied_positives = lanes(0, np.int32)
+        for visit in range(len(person)):
+            prefetch(counts, person[min(visit + _AHEAD, last)])
+            weight = lanes(load(counts, person[visit]), np.int32)
+            tied += weight
+            tied_positives += weight * positive[visit]
+            if ends[visit]:
+                before, negatives = negatives, negatives + tied - tied_positives
+                doubled += lanes(tied_positives, np.float64) * lanes(before + negatives, np.float64)
+                positives += tied_positives
+                tied = tied_positives = lanes(0, np.int32)
+        tallies = out[block]
+        store(tallies, 0, doubled * 0.5)
+        store(tallies, 1, negatives)
+        store(tallies, 2, positives)
+
+
+@kernel
+def equal_error_segment(
+    weights: IntArray,
+    person: IntArray,
+    positive: BoolArray,
+    ends: BoolArray,
+    sizes: FloatArray,
+    out: FloatArray,
+) -> None:
+    """The straight piece of the ROC curve on which misses and false alarms are as common.
+
+    `sizes` is (blocks, 2, LANES), the negatives and the positives. Into (blocks, 4, LANES): how many of each
+    lie below the piece's start, then below its end.
+    """
+    last = len(person) - 1
+    for block in range(len(weights)):
+        counts, n_negatives, n_positives = weights[block], load(sizes[block], 0), load(sizes[block], 1)
+        seen = positives = seen_at_start = positives_at_start = lanes(0, np.int32)
+        seen_at_end = positives_at_end = seen
+        short = seen < 1
+        for visit in range(len(person)):
+            prefetch(counts, person[min(visit + _AHEAD, last)])
+            weight = lanes(load(counts, person[visit]), np.int32)
+            seen += weight
+            positives += weight * positive[visit]
+            if ends[visit]:
+                seen_at_end = where(short, seen, seen_at_end)
+                positives_at_end = where(short, positives, positives_at_end)
+                false_alarms = n_negatives - lanes(seen - positives, np.float64)
+                short = lanes(positives, np.float64) * n_negatives < false_alarms * n_positives
+                seen_at_start = where(short, seen, seen_at_start)
+                positives_at_start = where(short, positives, positives_at_start)
+        tallies = out[block]
+        store(tallies, 0, seen_at_start - positives_at_start)
+        store(tallies, 1, positives_at_start)
+        store(tallies, 2, seen_at_end - positives_at_end)
+        store(tallies, 3, positives_at_end)
+
+
+@kernel
+def rank_tallies(
+    weights: IntArray,
+    person: IntArray,
+    level: IntArray,
+    ends: BoolArray,
+    ends_of_both: BoolArray,
+    ranks: IntArray,
+    tree: IntArray,
+    out: FloatArray,
+) -> None:
+    """For visits sorted by prediction, then by truth. `level` counts down from the top truth.
+
+    Into (blocks, 8, LANES): the total weight; discordant pairs; the sum of products of centred midranks; the
+    sums of the squares and cubes of the ties in truth; the same for predictions; and the squares for both.
+    `ranks` and `tree` are scratch, (levels + 1, LANES). `tree` is a Fenwick tree of the weight seen so far.
+    """
+    last, none, zero = len(person) - 1, lanes(0, np.int32), lanes(0, np.float64)
+    for block in range(len(weights)):
+        counts, tallies, n = weights[block], out[block], none
+        for node in range(len(tree)):
+            store(ranks, node, none)
+            store(tree, node, none)
+        for visit in range(len(person)):
+            prefetch(counts, person[min(visit + _AHEAD, last)])
+            weight = lanes(load(counts, person[visit]), np.int32)
+            store(ranks, level[visit], load(ranks, level[visit]) + weight)
+            n += weight
+        above, squares, cubes = none, zero, zero
+        for node in range(len(ranks)):  # from each level's size to twice its centred midrank
+            tied = load(ranks, node)
+            store(ranks, node, n - above - above - tied)
+            above, size = above + tied, lanes(tied, np.float64)
+            squares, cubes = squares + size * size, cubes + size * size * size
+        store(tallies, 0, n)
+        store(tallies, 3, squares)
+        store(tallies, 4, cubes)
+        discordant = products = tied_ranks = squares = cubes = squares_of_both = zero
+        below = tied = tied_in_both = none
+        for visit in range(len(person)):
+            prefetch(counts, person[min(visit + _AHEAD, last)])
+            weight, higher, node = lanes(load(counts, person[visit]), np.int32), none, level[visit]
+            while node > 0:
+                higher += load(tree, node)
+                node &= node - 1
+            node = level[visit] + 1
+            while node < len(tree):
+                store(tree, node, load(tree, node) + weight)
+                node += node & -node
+            discordant += lanes(weight, np.float64) * lanes(higher, np.float64)
+            tied_ranks += lanes(weight, np.float64) * lanes(load(ranks, level[visit]), np.float64)
+            tied, tied_in_both = tied + weight, tied_in_both + weight
+            if ends_of_both[visit]:
+                size, tied_in_both = lanes(tied_in_both, np.float64), none
+                squares_of_both += size * size
+            if ends[visit]:
+                size = lanes(tied, np.float64)
+                products += tied_ranks * lanes(below + below + tied, np.float64)
+                squares, cubes = squares + size * size, cubes + size * size * size
+                below, tied, tied_ranks = below + tied, none, zero
+        store(tallies, 1, discordant)
+        store(tallies, 2, products * 0.25)
+        store(tallies, 5, squares)
+        store(tallies, 6, cubes)
+        store(tallies, 7, squares_of_both)

@@ -1,6 +1,6 @@
 """The cluster bootstrap: computing statistics on resamples of people."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
@@ -10,18 +10,18 @@ import numba
 import numpy as np
 
 from phqlab.core.arrays import FloatArray, IntArray
-from phqlab.evaluation.inference.kernels import LANES, add_sums, draw_people
+from phqlab.evaluation.inference.drawing import draw_people
+from phqlab.evaluation.inference.lanes import LANES
 
 Key = TypeVar("Key")
 Draws = dict[str, FloatArray]
-"""Each metric's value in every resample."""
+"""Each metric's value in every resample, along the last axis."""
 Statistic = Callable[[IntArray], Draws]
 """Takes counts of people, shaped (blocks, people, LANES)."""
 
-_MAX_THREADS = 4  # each holds a batch in memory
+_MAX_THREADS = 16  # each holds a batch in memory
 _MAX_BLOCKS = 20
 _BATCH_BYTES = 2**23
-_VISITS_PER_PART = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +34,9 @@ class Resampler:
 
     def run(self, statistics: Mapping[Key, Statistic], *, size: int | None = None) -> dict[Key, Draws]:
         """Each statistic on the sample itself (at position 0), then on each resample of `size` people."""
-        key = np.random.SeedSequence(self.seed).generate_state(1, np.uint64)[0]
 
         def counts(first: int, blocks: int) -> IntArray:
-            out = np.empty((blocks, self.n_people, LANES), np.uint8)
-            scratch = np.zeros((LANES, self.n_people), np.uint8)
-            draw_people(key, first, size or self.n_people, scratch, out)
+            out = draw_people(self.n_people, size or self.n_people, self.seed, first, blocks)
             if first == 0:
                 out[0, :, 0] = 1
             return out
@@ -62,7 +59,10 @@ def in_batches(
     with ThreadPoolExecutor(threads) as pool:
         parts = list(pool.map(batch, range(0, total, blocks * LANES)))
     return {
-        key: {name: np.concatenate([part[key].pop(name) for part in parts])[:total] for name in list(first)}
+        key: {
+            name: np.concatenate([part[key].pop(name) for part in parts], axis=-1)[..., :total]
+            for name in list(first)
+        }
         for key, first in parts[0].items()
     }
 
@@ -73,32 +73,6 @@ def observed(statistic: Statistic, n_people: int) -> dict[str, float]:
     return {name: float(values[0]) for name, values in draws.items()}
 
 
-def by_visit(weights: IntArray, person: IntArray, *arrays: np.ndarray) -> Iterator[list[np.ndarray]]:
-    """Part by part: the counts of these visits' people, and the same visits' values in `arrays`.
-
-    Sorted visits jump about among the people. Copying their counts first is twice as fast as a kernel that
-    waits for each one, and a part stays in the processor's cache however many people there are.
-    """
-    for start in range(0, len(person), _VISITS_PER_PART):
-        part = slice(start, start + _VISITS_PER_PART)
-        yield [weights.take(person[part], axis=-2), *(array[part] for array in arrays)]
-
-
 def by_resample(tallies: FloatArray) -> FloatArray:
     """From a kernel's (blocks, ..., LANES) to (..., resamples)."""
     return np.moveaxis(tallies, 0, -2).reshape(*tallies.shape[1:-1], -1)
-
-
-def summing(
-    person: IntArray, *columns: FloatArray, cell: IntArray | None = None, n_cells: int = 1
-) -> Callable[[IntArray], FloatArray]:
-    """A function of the weights that gives counts, then column sums: (1 + columns, cells, resamples)."""
-    values = np.ascontiguousarray(np.column_stack([np.ones(len(person)), *columns]))
-    cells = np.zeros(len(person), np.int64) if cell is None else np.array(cell, np.int64)
-
-    def sums(weights: IntArray) -> FloatArray:
-        out = np.zeros((len(weights), n_cells, values.shape[1], LANES))
-        add_sums(weights, person, cells, values, out)
-        return by_resample(out).swapaxes(0, 1)
-
-    return sums

@@ -8,7 +8,7 @@ import numpy as np
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.evaluation.bisection import bisect
 from phqlab.evaluation.inference.estimates import ALPHA, Estimate
-from phqlab.evaluation.inference.kernels import LANES
+from phqlab.evaluation.inference.lanes import LANES
 from phqlab.evaluation.inference.resampling import Draws, Resampler, in_batches
 from phqlab.evaluation.label_noise.models import LabelMix, correlation, noise_models
 from phqlab.evaluation.metrics.catalogue import HEADLINE

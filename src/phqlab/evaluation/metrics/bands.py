@@ -4,7 +4,8 @@ import numpy as np
 
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.evaluation.inference.estimates import Estimate, mean_f1_interval
-from phqlab.evaluation.inference.resampling import Draws, Statistic, summing
+from phqlab.evaluation.inference.resampling import Draws, Statistic
+from phqlab.evaluation.inference.sums import Sums
 from phqlab.evaluation.metrics.roc import area
 from phqlab.evaluation.sample import Sample
 
@@ -34,7 +35,7 @@ def band_agreement(sample: Sample) -> Statistic:
     `f1_macro/0` and so on are each band's overlap, for `macro_f1`.
     """
     cell, n = band_pairs(sample)
-    sums = summing(sample.person, cell=cell, n_cells=n * n)
+    sums = Sums(sample.person, cell=cell, n_cells=n * n)
     penalty = np.subtract.outer(np.arange(n), np.arange(n))[..., None] ** 2
 
     def statistic(weights: IntArray) -> Draws:

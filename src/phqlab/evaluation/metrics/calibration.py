@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from phqlab.core.arrays import FloatArray, IntArray
-from phqlab.evaluation.inference.resampling import Draws, Statistic, summing
+from phqlab.evaluation.inference.resampling import Draws, Statistic
+from phqlab.evaluation.inference.sums import Sums
 from phqlab.evaluation.sample import Sample
 
 _EPSILON = np.finfo(float).eps  # scikit-learn clips log loss here too
@@ -17,7 +18,7 @@ def probability_scores(sample: Sample) -> Statistic:
     """The Brier score and log loss."""
     probability = sample.extras["probability"]
     of_truth = np.clip(np.where(sample.positive, probability, 1 - probability), _EPSILON, 1 - _EPSILON)
-    sums = summing(sample.person, (probability - sample.positive) ** 2, -np.log(of_truth))
+    sums = Sums(sample.person, [(probability - sample.positive) ** 2, -np.log(of_truth)])
 
     def statistic(weights: IntArray) -> Draws:
         n, squares, losses = sums(weights)[:, 0]
@@ -39,7 +40,7 @@ def calibration_line(sample: Sample) -> Statistic:
     with np.errstate(all="ignore"):
         exact = _logistic(x, np.ones((len(x), 1)), y[:, None])
         binned = _logistic(centres, sizes[:, None], np.bincount(cell, y).astype(float)[:, None])
-    sums = summing(sample.person, y, cell=cell, n_cells=len(sizes))
+    sums = Sums(sample.person, [y], cell, len(sizes))
 
     def statistic(weights: IntArray) -> Draws:
         counts, positives = sums(weights)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from phqlab.core.arrays import BoolArray, IntArray
-from phqlab.evaluation.inference.resampling import Draws, Statistic, summing
+from phqlab.core.arrays import BoolArray, FloatArray, IntArray
+from phqlab.evaluation.inference.resampling import Draws, Statistic
+from phqlab.evaluation.inference.sums import Summed, Sums
 from phqlab.evaluation.metrics.catalogue import RISKS_PERCENT
 from phqlab.evaluation.sample import Sample
 
@@ -38,27 +39,26 @@ def defined_shares(sample: Sample) -> dict[str, Share]:
     return found
 
 
-def shares(person: IntArray, wanted: Mapping[str, Share]) -> Statistic:
+def shares(person: IntArray, wanted: Mapping[str, Share]) -> Summed:
     """The share of hits among the visits looked at, for up to 31 shares in one pass."""
     masks = np.array([mask for hit, among in wanted.values() for mask in (hit & among, among)])
     codes = 2 ** np.arange(len(masks)) @ masks
     _, example, pattern = np.unique(codes, return_index=True, return_inverse=True)
-    sums = summing(person, cell=pattern, n_cells=len(example))
+    counted = masks[:, example]
 
-    def statistic(weights: IntArray) -> Draws:
-        counts = sums(weights)[0]
-        totals = [counts[mask].sum(axis=0) for mask in masks[:, example]]
+    def finish(found: FloatArray) -> Draws:
+        totals = [found[0, mask].sum(axis=0) for mask in counted]
         return {name: totals[2 * i] / totals[2 * i + 1] for i, name in enumerate(wanted)}
 
-    return statistic
+    return Summed(Sums(person, cell=pattern, n_cells=len(example)), finish)
 
 
-def ratios(sample: Sample, prevalence: float | None = None) -> Statistic:
+def ratios(sample: Sample, prevalence: float | None = None) -> Summed:
     """F1, balanced accuracy, both likelihood ratios, and PPV and NPV at a stated `prevalence`."""
-    sums = summing(sample.person, cell=2 * sample.positive + sample.called_positive, n_cells=4)
+    sums = Sums(sample.person, cell=2 * sample.positive + sample.called_positive, n_cells=4)
 
-    def statistic(weights: IntArray) -> Draws:
-        tn, fp, fn, tp = sums(weights)[0]
+    def finish(found: FloatArray) -> Draws:
+        tn, fp, fn, tp = found[0]
         hit, miss, false_alarm, cleared = tp / (tp + fn), fn / (tp + fn), fp / (tn + fp), tn / (tn + fp)
         draws = {
             "f1": 2 * tp / (2 * tp + fp + fn),
@@ -72,7 +72,7 @@ def ratios(sample: Sample, prevalence: float | None = None) -> Statistic:
             draws["npv_at_prevalence"] = cleared / (cleared + odds * miss)
         return draws
 
-    return statistic
+    return Summed(sums, finish)
 
 
 def net_benefit(sample: Sample, risks_percent: tuple[int, ...] = RISKS_PERCENT) -> Statistic:
@@ -85,7 +85,7 @@ def net_benefit(sample: Sample, risks_percent: tuple[int, ...] = RISKS_PERCENT) 
         reached = np.searchsorted(risks, sample.extras["probability"], side="right")
     else:
         reached = len(risks) * sample.called_positive
-    sums = summing(sample.person, sample.positive.astype(float), cell=reached, n_cells=len(risks) + 1)
+    sums = Sums(sample.person, [sample.positive.astype(float)], reached, len(risks) + 1)
 
     def statistic(weights: IntArray) -> Draws:
         referred, found = sums(weights)[:, ::-1].cumsum(axis=1)[:, ::-1]

@@ -1,14 +1,16 @@
 """Choosing the metrics that a sample allows, resampling them, and giving each its interval."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from statistics import harmonic_mean
 
 import numpy as np
 
+from phqlab.core.arrays import BoolArray, IntArray
 from phqlab.evaluation.inference.estimates import MIN_FOR_INTERVAL, Difference, Estimate, Support, interval
 from phqlab.evaluation.inference.resampling import Draws, Key, Resampler, Statistic
+from phqlab.evaluation.inference.sums import Summed
 from phqlab.evaluation.metrics import agreement, bands, calibration, decisions, roc
 from phqlab.evaluation.metrics.catalogue import RISKS_PERCENT, band_cutoff_of, describe
 from phqlab.evaluation.metrics.reference_population import ReferencePopulation
@@ -22,6 +24,7 @@ _CASES_PER_DEGREE = 1.5  # k = 4, for the share of the other class that each cas
 # A metric that lacks one of these is left out, and not listed as undefined.
 _NOT_APPLICABLE = ("scores", "bands", "verdicts", "abstention")
 _AT_EQUAL_ERROR = ("eer", "sensitivity_eer", "specificity_eer")
+_MOMENTS = ("mae", "mse", "rmse", "bias", "ccc", "pearson")
 _RATIOS = ("f1", "balanced_accuracy", "lr_positive", "lr_negative", "ppv_at_prevalence", "npv_at_prevalence")
 
 
@@ -136,34 +139,56 @@ class MetricRequest:
     def _reasons_against(self, name: str) -> list[str]:
         return [self.lacking[need] for need in describe(name).needs if need in self.lacking]
 
+    @cached_property
+    def _possible(self) -> set[str]:
+        scored = {name for name in self.names if len(self.sample) and not self._reasons_against(name)}
+        return scored | ({"declined"} & set(self.names) if len(self.visits) else set())
+
+    def wanted(self, draws: Draws) -> Draws:
+        """Those of `draws` that are wanted, and that the input allows."""
+        return {name: each for name, each in draws.items() if name.partition("/")[0] in self._possible}
+
     def statistic(self) -> Statistic:
         """One statistic that gives every wanted metric that the input allows."""
-        possible = {name for name in self.names if len(self.sample) and not self._reasons_against(name)}
-        parts = [make(self.sample) for make, names in self._families().items() if possible & set(names)]
-        if self._shares and len(self.sample):
-            parts.append(decisions.shares(self.sample.person, self._shares))
-        if "declined" in self.names and len(self.visits):
-            declined = (np.isnan(self.visits.predicted), np.ones(len(self.visits), bool))
-            parts.append(decisions.shares(self.visits.person, {"declined": declined}))
-        wanted = {*possible, "declined"}
-        return lambda weights: {
-            n: d for part in parts for n, d in part(weights).items() if n.partition("/")[0] in wanted
-        }
+        return self._joined([self.own_statistic(), *(part for part, _ in self._summed())])
+
+    def own_statistic(self) -> Statistic:
+        """The metrics that `by_level` leaves out, so that each subset must work them out for itself."""
+        families = self._families().items()
+        return self._joined([make(self.sample) for make, names in families if self._possible & set(names)])
+
+    def by_level(self, level: IntArray, n_levels: int) -> Statistic:
+        """The metrics that one pass gives for all levels of the visits, as in `Summed.by_level`."""
+        return self._joined([part.by_level(level[rows], n_levels) for part, rows in self._summed()])
+
+    def _joined(self, parts: list[Statistic]) -> Statistic:
+        return lambda weights: self.wanted({n: d for part in parts for n, d in part(weights).items()})
+
+    def _summed(self) -> Iterator[tuple[Summed, BoolArray]]:
+        """Each statistic whose sums can be parted, and which of the visits it takes."""
+        sample, scored = self.sample, ~np.isnan(self.visits.predicted)
+        if self._possible & set(_MOMENTS):
+            yield agreement.moments(sample), scored
+        if self._possible & set(_RATIOS):
+            yield decisions.ratios(sample, self._stated.rate if self._stated else None), scored
+        if self._possible & set(self._shares):
+            yield decisions.shares(sample.person, self._shares), scored
+        if "declined" in self._possible:
+            everyone = np.ones(len(scored), bool)
+            yield decisions.shares(self.visits.person, {"declined": (~scored, everyone)}), everyone
 
     def _families(self) -> dict[Callable[[Sample], Statistic], tuple[str, ...]]:
-        """What makes each statistic, and the metrics that it gives. Shares of visits are counted apart."""
+        """What makes each of the other statistics, and the metrics that it gives."""
         return {
             roc.auc_at_cutoff: ("auc",),
             roc.auc_at_bands: ("auc_mean", *(n for n in self.names if band_cutoff_of(n) is not None)),
             roc.equal_error: _AT_EQUAL_ERROR,
-            agreement.moments: ("mae", "mse", "rmse", "bias", "ccc", "pearson"),
             agreement.rank_correlations: ("spearman", "kendall"),
             self._reweighted_mae: ("mae_natural",),
             bands.band_agreement: ("kappa", "f1_macro", "accuracy_bands"),
             bands.band_roc: ("auc_macro", "auc_micro"),
             calibration.probability_scores: ("brier", "log_loss"),
             calibration.calibration_line: ("calibration_slope", "calibration_intercept"),
-            partial(decisions.ratios, prevalence=self._stated.rate if self._stated else None): _RATIOS,
             decisions.net_benefit: tuple(f"net_benefit_{risk}" for risk in RISKS_PERCENT),
         }
 

@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
-from phqlab.evaluation.inference.kernels import LANES, add_equal_error, add_ordered_pairs
-from phqlab.evaluation.inference.resampling import Draws, Statistic, by_resample, by_visit, summing
+from phqlab.evaluation.inference.kernels import equal_error_segment, ordered_pairs
+from phqlab.evaluation.inference.lanes import LANES
+from phqlab.evaluation.inference.resampling import Draws, Statistic, by_resample
+from phqlab.evaluation.inference.sums import Sums
 from phqlab.evaluation.sample import Sample
 
 
@@ -23,7 +25,7 @@ def _in_order(
     person: IntArray, positive: BoolArray, score: FloatArray
 ) -> tuple[IntArray, BoolArray, BoolArray]:
     """Sort by score. Neighbouring scores that all belong to one class act as one tie, which saves work."""
-    order = np.argsort(score, kind="stable")
+    order = np.argsort(score)
     positive, ends = positive[order], run_ends(score[order])
     last = np.flatnonzero(ends)
     share = np.diff(positive.cumsum()[last], prepend=0) / np.diff(last, prepend=-1)
@@ -36,10 +38,9 @@ def area(person: IntArray, positive: BoolArray, score: FloatArray) -> Callable[[
     ordered = _in_order(person, positive, score)
 
     def auc(weights: IntArray) -> FloatArray:
-        out = np.zeros((len(weights), 5, LANES))
-        for counts, is_positive, ends in by_visit(weights, *ordered):
-            add_ordered_pairs(counts, is_positive, ends, out)
-        pairs, negatives, positives = by_resample(out[:, :3])
+        out = np.empty((len(weights), 3, LANES))
+        ordered_pairs(weights, *ordered, out)
+        pairs, negatives, positives = by_resample(out)
         return pairs / (negatives * positives)
 
     return auc
@@ -69,15 +70,15 @@ def auc_at_bands(sample: Sample) -> Statistic:
 def equal_error(sample: Sample) -> Statistic:
     """Where the ROC curve, drawn with straight lines, has sensitivity equal to specificity."""
     ordered = _in_order(sample.person, sample.positive, sample.predicted)
-    class_sizes = summing(sample.person, cell=sample.positive.astype(int), n_cells=2)
+    class_sizes = Sums(sample.person, cell=sample.positive.astype(int), n_cells=2)
 
     def statistic(weights: IntArray) -> Draws:
         sizes = class_sizes(weights)[0]
-        steps = np.ascontiguousarray(1 / np.maximum(sizes, 1).reshape(2, -1, LANES).swapaxes(0, 1))
-        out = np.zeros((len(weights), 4, LANES))
-        for counts, is_positive, ends in by_visit(weights, *ordered):
-            add_equal_error(counts, is_positive, ends, steps, out)
-        rate = np.where(sizes.all(axis=0), np.clip(by_resample(out)[0], 0, 1).round(12), np.nan)
+        out = np.empty((len(weights), 4, LANES))
+        equal_error_segment(weights, *ordered, sizes.reshape(2, -1, LANES).swapaxes(0, 1).copy(), out)
+        start, end = by_resample(out).reshape(2, 2, -1) / sizes  # the shares cleared and missed
+        along = (1 - start.sum(axis=0)) / (end - start).sum(axis=0)
+        rate = np.clip(start[1] + along * (end - start)[1], 0, 1).round(12)
         return {"eer": rate, "sensitivity_eer": 1 - rate, "specificity_eer": 1 - rate}
 
     return statistic

@@ -8,6 +8,7 @@ import pandas as pd
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.core.errors import InputError
+from phqlab.evaluation.sample import count_people
 from phqlab.io.tables.columns import name_key, one_spelling
 from phqlab.io.tables.quoting import RARE
 from phqlab.io.tables.table import Table
@@ -59,7 +60,7 @@ def sensible_groups(table: Table, names: Iterable[str], person: IntArray) -> dic
         groups = {
             level: members
             for level, members in _masks(_shown(table, column, levels, person.tolist())).items()
-            if level == BLANK or (len(np.unique(person[members])) >= _MIN_PEOPLE_UNASKED and level != RARE)
+            if level == BLANK or (count_people(person[members]) >= _MIN_PEOPLE_UNASKED and level != RARE)
         }
         if 2 <= len(groups.keys() - {BLANK}) <= _MAX_CODES:
             rare = ~np.any(list(groups.values()), axis=0)
@@ -93,9 +94,15 @@ def _shown(table: Table, column: str, levels: pd.Categorical, people: Sequence[o
     """The levels, with those that may be somebody's words taken together."""
     if _is_numeric(table, column):
         return levels
-    cells = ["" if level == BLANK else str(level) for level in levels.tolist()]
-    shown = [level or BLANK for level in table.categories(column, cells, people)]
-    return pd.Categorical(shown, list(dict.fromkeys([*levels.categories, RARE]))).remove_unused_categories()
+    cells = np.array(["" if level == BLANK else level for level in levels.categories], object)[levels.codes]
+    shown = table.categories(column, cells.tolist(), people)
+    names = [shown[(levels.codes == code).argmax()] or BLANK for code in range(len(levels.categories))]
+    return _categorical(names, levels.codes, [*levels.categories, RARE])
+
+
+def _categorical(names: Sequence[str], codes: IntArray, order: Sequence[str]) -> pd.Categorical:
+    """Each row's `names[code]`. The categories are those of `order` that occur."""
+    return pd.Categorical(names, list(dict.fromkeys(order))).take(codes).remove_unused_categories()
 
 
 def _is_numeric(table: Table, column: str) -> bool:
@@ -110,19 +117,18 @@ def _masks(levels: pd.Categorical) -> dict[str, BoolArray]:
 
 def _levels(table: Table, column: str) -> pd.Categorical:
     """Each row's level. The categories are those that occur, in the order to show them."""
-    cells = table.labelled(column)
+    others = ["(not a number)", BLANK]
     if not _is_numeric(table, column):
-        names = pd.Series(one_spelling(cells.str.replace(" +", " ", regex=True).tolist()))
-        names = names.mask(names.str.lower().isin(_NO_VALUE), BLANK)
-        order = sorted(set(names.unique()) - {BLANK}, key=str.lower)
-    else:
-        values, unreadable = table.try_numbers(column)
-        known = ~np.isnan(values)
-        order, code = _number_levels(values[known], is_age=name_key(column) in AGE_NAMES)
-        names = pd.Series(np.where(unreadable, "(not a number)", BLANK), dtype=object)
-        names[known] = np.array(order, dtype=object)[code]
-    categories = list(dict.fromkeys([*order, "(not a number)", BLANK]))
-    return pd.Categorical(names, categories).remove_unused_categories()
+        cells = table.labelled(column).str.replace(" +", " ", regex=True)
+        codes, spellings = pd.factorize(pd.Series(one_spelling(cells.tolist())))
+        names = [BLANK if name.lower() in _NO_VALUE else name for name in spellings]
+        return _categorical(names, codes, [*sorted(set(names) - {BLANK}, key=str.lower), *others])
+    values, unreadable = table.try_numbers(column)
+    known = ~np.isnan(values)
+    names, own_codes = _number_levels(values[known], is_age=name_key(column) in AGE_NAMES)
+    codes = np.where(unreadable, len(names), len(names) + 1)
+    codes[known] = own_codes
+    return _categorical([*names, *others], codes, [*names, *others])
 
 
 def _number_levels(values: FloatArray, *, is_age: bool) -> tuple[list[str], IntArray]:

@@ -6,7 +6,6 @@ named by its row.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -132,8 +131,12 @@ def known_categories(
     [True, True, True, False, False]
     """
     texts = cells.tolist() if isinstance(cells, pd.Series) else cells
-    codes = {cell for cell in set(texts) if not cell or re.fullmatch(_CODE, cell)}
-    counts = Counter(cell for cell, _ in set(zip(texts, people, strict=True)) if cell not in codes)
+    sharers: dict[str, set[object]] = {cell: set() for cell in set(texts)}
+    for cell, person in zip(texts, people, strict=True):
+        if len(sharers[cell]) < _PEOPLE_FOR_A_PHRASE:
+            sharers[cell].add(person)
+    codes = {cell for cell in sharers if not cell or re.fullmatch(_CODE, cell)}
+    counts = {cell: len(who) for cell, who in sharers.items() if cell not in codes}
     shared = {cell: n >= (2 if is_name(cell) else _PEOPLE_FOR_A_PHRASE) for cell, n in counts.items()}
     fixed_answers = len(shared) > 1 and all(shared.values())
     free_text = any(not common and not is_name(cell) for cell, common in shared.items())
