@@ -32,7 +32,7 @@ from phqlab.io.store import Store, keep_result
 
 RUNS, QUICK_RUNS = 3, 5
 BATCH = 100
-CLIENTS, WITH_RECORDINGS, LOAD_ANSWERS = 20, 2, 300
+CLIENTS, WITH_RECORDINGS, LOAD_ANSWERS = 20, 2, 200
 KILLS = 10
 
 

@@ -4,18 +4,23 @@ import gc
 import logging
 import socket
 import ssl
+import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from phqlab.core.errors import InputError, PhqlabWarning
 from phqlab.estimators.model import Model
 from phqlab.server.app import create_app
 from phqlab.server.settings import Settings, is_loopback
 from phqlab.zoo.saving import load_model
+
+_SWITCH_S = 0.0005
 
 
 def run_server(
@@ -38,7 +43,23 @@ def run_server(
         gc.freeze()  # or each full collection walks every library's objects, and stalls all requests
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         on_ready(f"{'https' if settings.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}")
-        server.run([listener])
+        with _sharing_cores():
+            server.run([listener])
+
+
+@contextmanager
+def _sharing_cores() -> Iterator[None]:
+    """Idle BLAS threads spin on cores that the encoders need.
+
+    And a short answer gives up the GIL hundreds of times, so it must get it back from a long job quickly.
+    """
+    usual_s = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_S)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        sys.setswitchinterval(usual_s)
 
 
 def _listen(settings: Settings) -> socket.socket:
