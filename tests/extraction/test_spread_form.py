@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import phqlab
 from phqlab.corpora.read import read_inputs
 from phqlab.extraction.answers import ExtractionSettings
 from phqlab.extraction.cache import Cache
@@ -40,6 +41,14 @@ def test_a_form_over_rows_is_scored_and_reaches_no_model(rows, tmp_path):
 def test_rows_that_are_named_as_items_reach_no_model(tmp_path):
     rows = [("phq9_text", OWN[1]), ("phq9_1", "Nearly every day"), ("PHQ2", "Not at all"), ("gad7_q3", "2")]
     assert observed(rows, tmp_path).text == OWN[1]
+
+
+@pytest.mark.parametrize(("scale", "n_notes"), [("phq9", 1), ("hamd17", 0)])
+def test_check_tells_of_a_form_over_rows_unless_a_clinician_rates(scale, n_notes):
+    table = pd.DataFrame([OWN, *FORM], columns=["prompt", "text"]).assign(speaker="a", **{scale: 13})
+    notes = [str(each) for each in phqlab.check(table).problems if "questionnaire" in each.message]
+    assert len(notes) == n_notes
+    assert all("row 2" in note and note.endswith(": 9.") for note in notes)
 
 
 def test_the_form_can_be_kept(tmp_path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from phqlab.core.corpus import Turn, Utterance
 from phqlab.core.spoken import SpokenForm
 from phqlab.language.questionnaire.cutting import separate_questionnaire
-from phqlab.language.questionnaire.phrases import plain
+from phqlab.language.questionnaire.patterns import plain
 from phqlab.language.questionnaire.replies import Setting, rate
 from phqlab.language.questionnaire.totals import spoken_forms
 from tests.measures.questionnaire import scripts

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from phqlab.core.corpus import Turn, Word
 from phqlab.core.spans import spans_of
+from phqlab.extraction.lost_replies import with_lost_replies
 from phqlab.extraction.recording import CachedRecording
 from phqlab.extraction.transcription import Transcript, transcribe_recording
 from phqlab.language.turn_taking import reads_as_dialogue, take_turns
@@ -23,7 +24,7 @@ def who_says_what(recording: CachedRecording, encoder: str, expected: Collection
     found = recording.diarization()
     transcript = transcribe_recording(recording, found.turns, encoder, expected)
     if not found.possible:
-        return transcript
+        return with_lost_replies(transcript, recording, encoder)
     divided = _divided(transcript.turns, found.possible)
     if found.distinct:
         two = take_turns(divided)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from phqlab.core.corpus import Problem, Turn, Utterance
+from phqlab.core.corpus import Answer, Problem, Turn, Utterance
 from phqlab.core.observation import AnswerFeatures
 from phqlab.io.digest import text_digest
 from phqlab.language.dialogue import after_prompt, is_prompt_name
@@ -21,10 +21,20 @@ def without_spread_form(rows: Sequence[AnswerFeatures]) -> tuple[AnswerFeatures,
 
     A row that loses words loses its sound too. Its `dialogue` stays whole, so the form is still scored.
     """
+    left = form_rows([(row.answer, row.uncut_dialogue) for row in rows])
+    return tuple(_with_only(row, left[at]) if at in left else row for at, row in enumerate(rows))
+
+
+def form_rows(rows: Sequence[tuple[Answer, Sequence[Utterance]]]) -> dict[int, list[str]]:
+    """Which of a visit's rows, each with its dialogue, answer an item, and the sentences that they keep."""
     if len(rows) < 2:
-        return tuple(rows)
-    said = [(at, each) for at, row in enumerate(rows) for each in _exchange(row)]
-    cut = {at for at, row in enumerate(rows) if _ITEM_NAME.fullmatch(row.answer.prompt or "") and row.text}
+        return {}
+    said = [(at, each) for at, row in enumerate(rows) for each in _exchange(*row)]
+    cut = {
+        at
+        for at, (answer, dialogue) in enumerate(rows)
+        if _ITEM_NAME.fullmatch(answer.prompt or "") and any(each.own for each in dialogue)
+    }
     left: dict[int, list[str]] = {}
     if not all(each.own for _, each in said):
         turns = [Turn(each.text, _OWN if each.own else _OTHER) for _, each in said]
@@ -34,14 +44,14 @@ def without_spread_form(rows: Sequence[AnswerFeatures]) -> tuple[AnswerFeatures,
                 cut.add(at)
             elif turn.own:
                 left.setdefault(at, []).append(sentence.text.strip())
-    return tuple(_with_only(row, left.get(at, [])) if at in cut else row for at, row in enumerate(rows))
+    return {at: left.get(at, []) for at in sorted(cut)}
 
 
-def _exchange(row: AnswerFeatures) -> Sequence[Utterance]:
-    prompt = row.answer.prompt or ""
+def _exchange(answer: Answer, dialogue: Sequence[Utterance]) -> Sequence[Utterance]:
+    prompt = answer.prompt or ""
     if _ITEM_NAME.fullmatch(prompt):
         return ()
-    return row.uncut_dialogue if is_prompt_name(prompt) else after_prompt(row.answer, row.uncut_dialogue)
+    return dialogue if is_prompt_name(prompt) else after_prompt(answer, dialogue)
 
 
 def _with_only(row: AnswerFeatures, sentences: Sequence[str]) -> AnswerFeatures:

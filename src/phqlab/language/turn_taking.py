@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from phqlab.core.corpus import Turn
 from phqlab.core.spans import spans_of
-from phqlab.language.questionnaire.cues import cues_in, tokens_of
+from phqlab.language.questionnaire.cues import ITEMS, cues_in, tokens_of
 from phqlab.language.speech_acts import Act, act_of, names_listener, responds, turns_to_listener
 from phqlab.language.words import WORD, count_words
 
@@ -29,6 +29,7 @@ _OTHER_EXCHANGES = {
     (Act.DISCLOSURE, Act.ACKNOWLEDGEMENT): 0.4,
     (Act.OTHER, Act.ACKNOWLEDGEMENT): 0.4,
 }
+_RESPONDING_LINE = 0.5  # a line of a transcript that opens with "yes" or "okay"
 _MIN_EXCHANGES, _ENOUGH_EXCHANGES = 2, 6
 _WORDS_PER_EXCHANGE = 500  # a long account holds a few questions by chance
 _MAX_DOUBTFUL = 0.15  # words that could be either person's, for each word of the participant's
@@ -63,12 +64,14 @@ def reads_as_dialogue(turns: Sequence[Turn]) -> bool:
             return True
     n_prompts, n_others, prompted = 0, 0.0, False
     for sentence, (act, following) in zip(sentences, pairwise(acts), strict=False):
-        prompted = act == Act.PROMPT or (prompted and act == Act.QUESTION)
+        prompted = act == Act.PROMPT or (prompted and act in (Act.QUESTION, Act.ADDRESS))
         if not prompted:
             spoken_to = following in (Act.REPLY, Act.ACKNOWLEDGEMENT) and names_listener(sentence.text)
             n_others += 1 if spoken_to else _OTHER_EXCHANGES.get((act, following), 0)
         elif following not in (*_QUESTIONS, Act.ADDRESS):
             n_prompts += 1
+    if not spans_of(turns):  # timed lines are cut by length or at any full stop
+        n_others += _RESPONDING_LINE * sum(responds(turn.text) for turn in turns[1:])
     n_words = sum(count_words(turn.text) for turn in turns)
     needed = min(_MIN_EXCHANGES + n_words // _WORDS_PER_EXCHANGE, _ENOUGH_EXCHANGES)
     if not n_prompts:  # in one piece of text, these are questions that a person puts to themselves
@@ -131,8 +134,8 @@ def take_turns(turns: Sequence[Turn], *, strictly: bool = False) -> bool:
     for (sentence, act), (following, next_act) in pairwise(said):
         if sentence.speaker != following.speaker:
             n_changes += 1
-            asks = act in _QUESTIONS or sentence.text.endswith(("?", "？"))
-            n_fitting += asks or next_act == Act.PROMPT or responds(following.text)
+            passes = act in _QUESTIONS or sentence.text.endswith(("?", "？"))
+            n_fitting += passes or next_act == Act.PROMPT or responds(following.text)
             n_passed += act == Act.PROMPT
         else:
             n_kept += act == Act.PROMPT and next_act in (Act.REPLY, Act.DISCLOSURE)
@@ -160,6 +163,12 @@ def who_tells(turns: Sequence[Turn], candidates: Sequence[str]) -> str | None:
         share[best] - share[rival] >= _MIN_LEAD or telling[rival] * 5 < telling[best] for rival in rivals
     )
     return best if is_asked and clear and share[best] > 0.5 else None
+
+
+def asks(sentence: str) -> bool:
+    """Whether it is a question, or may be a questionnaire's item, which a recogniser seldom marks as one."""
+    act = _act_or_item(sentence)
+    return act in _QUESTIONS or (act == Act.OTHER and bool(cues_in(tokens_of(sentence)) & ITEMS))
 
 
 def _act_or_item(sentence: str) -> Act:

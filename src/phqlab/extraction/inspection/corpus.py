@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from phqlab.core.corpus import Answer, Corpus, Problem, Severity, Source, Turn, Visit
+from phqlab.core.corpus import Answer, Corpus, Problem, Severity, Source, Turn, Utterance, Visit
 from phqlab.core.errors import InputError
 from phqlab.core.extras import require_extra
 from phqlab.core.spans import spans_of, total_s
@@ -18,8 +18,10 @@ from phqlab.extraction.cache import Cache, CacheEntries
 from phqlab.extraction.executors import CRASHED, Resources, is_short, run_all
 from phqlab.extraction.inspection.duplicates import duplicate_recordings
 from phqlab.extraction.inspection.sounds import sound_of
+from phqlab.extraction.spread_form import form_rows
 from phqlab.io.progress import progress
 from phqlab.language.conversation import UnclearParticipantError, require_voice, split_conversation
+from phqlab.language.dialogue import dialogue_of
 
 _COLUMNS = ["speaker", "visit", "place", "audio", "codec", "sample_rate_hz", "n_channels", "duration_s"]
 _CONTENT_COLUMNS = ["speech_s", "clipped_share", "snr_db", "bandwidth_hz", "n_voices", "language"]
@@ -56,6 +58,7 @@ class _Findings:
     measures: dict[str, Any] = field(default_factory=dict)
     sound: Sound | None = None
     language: str | None = None
+    dialogue: tuple[Utterance, ...] = field(default=(), repr=False)
 
     def add(self, message: str, severity: Severity = "warning") -> None:
         self.problems.append(Problem(severity, self.answer.place, message))
@@ -85,6 +88,7 @@ def inspect_corpus(
             findings[index] = result or findings[index]
             advance(1)
     problems = [problem for found in findings for problem in found.problems]
+    problems += _spread_forms(corpus, findings) if cut else ()
     problems += _other_languages(findings)
     sounds = {found.answer.audio: found.sound for found in findings if found.answer.audio and found.sound}
     problems += duplicate_recordings(corpus, sounds)
@@ -137,6 +141,7 @@ def _check_speakers(found: _Findings, turns: Sequence[Turn], *, cut: bool) -> Se
         found.add(str(error), "left out")
         found.openings = error.openings if isinstance(error, UnclearParticipantError) else {}
         return ()
+    found.dialogue = dialogue_of(conversation.rest, conversation.participant)
     if conversation.note:
         found.add(conversation.note, "note")
     if conversation.cut:
@@ -199,6 +204,17 @@ def _check_clock(found: _Findings) -> None:
             f"The transcript runs to {end_s:.0f} s, but the recording ends at {duration_s:.0f} s. "
             "Check that the two belong together, and that the recording is complete."
         )
+
+
+def _spread_forms(corpus: Corpus, findings: Sequence[_Findings]) -> Iterator[Problem]:
+    """A note for each visit whose rows answer a questionnaire's items."""
+    in_order = iter(findings)
+    for visit in corpus.visits:
+        rows = [(answer, next(in_order).dialogue) for answer in visit.answers]
+        if left := form_rows(rows):
+            place = visit.answers[min(left)].place
+            message = "A questionnaire is spread over this visit's rows, and no model reads its answers."
+            yield Problem("note", place, f"{message} Rows cut, from this one on: {len(left)}.")
 
 
 def _other_languages(findings: Sequence[_Findings]) -> Iterator[Problem]:

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from phqlab.language.questionnaire.cues import ITEMS, PHQ_ORDER, cues_in, tokens_of
-from phqlab.language.questionnaire.phrases import pattern, phrases_in
+from phqlab.language.questionnaire.patterns import pattern
+from phqlab.language.questionnaire.phrases import phrases_in
 from phqlab.language.questionnaire.questions import Question
 from phqlab.language.questionnaire.replies import Setting, rate
 
@@ -16,7 +17,7 @@ TOPICS = {"phq": PHQ_ORDER[:-1], "gad": ("nerves", "worry", "worry", "relax", "p
 _BEAM = 12
 _TAIL_TOKENS = 60
 _ASIDE_WORDS = 5
-_RATES = ("printed", "loose", "lone", "count", "number", "place", "same")
+_RATES = ("printed", "loose", "lone", "none", "count", "number", "place", "same")
 
 
 class Item(NamedTuple):
@@ -24,6 +25,11 @@ class Item(NamedTuple):
 
     form: str
     number: int
+
+    @property
+    def topic(self) -> str:
+        """Its cue in ``cues.toml``."""
+        return TOPICS[self.form][self.number - 1]
 
 
 _ALL = [Item(form, number) for form, topics in TOPICS.items() for number in range(1, len(topics) + 1)]
@@ -70,8 +76,7 @@ def _word_fits(question: Question) -> dict[Item, float]:
     printed = next((cues for cues in tails if "wording" in cues), set())
     fits = {}
     for item in _ALL:
-        topic = TOPICS[item.form][item.number - 1]
-        if topic in question.cues:
+        if (topic := item.topic) in question.cues:
             last = bool(clauses) and topic in clauses[-1]
             fits[item] = (
                 2 + 3 * (topic in printed) + last / 2 + 1.5 * (f"{topic} {item.number}" in question.cues)

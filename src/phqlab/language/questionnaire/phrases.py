@@ -1,13 +1,14 @@
 """Finding the phrases of `ratings.toml` in a text."""
 
-import re
-import tomllib
-import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from itertools import pairwise
 
-_HESITATION = re.compile(r",? ?\b(?:u+[hm]+(?! huh)|e+r+m*)\b,?|呃")
+from phqlab.language.questionnaire.patterns import pattern, phrase_patterns
+from phqlab.language.questionnaire.sense import Sense, sense_of
+
+_NEED_A_CLAUSE = ("lone", "number", "place", "same", "less", "more", "no", "vague")
+_DENIALS = {Sense.DENIES: "no", Sense.WELL: "fine"}
 _NEAR = 60  # characters around a phrase that are searched for its context
 
 
@@ -42,26 +43,33 @@ class Phrase:
         return self.opens and self.closes
 
 
-def plain(text: str) -> str:
-    """The text as the patterns expect it.
-
-    >>> plain("I'd say more than, um, half. Okay?")
-    'id say more than half, okay?'
-    """
-    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text).lower())
-    text = re.sub(r"(?<=\d)[-–](?=\d)", " to ", text)
-    text = re.sub(r"\s*(?:[,.;:!。、…—–()\n]\s*|- )+", ", ", text)
-    text = _HESITATION.sub("", re.sub(r"[^\w,?]+", " ", text))
-    return re.sub(r"(?<=[\u3400-\u9fff]) +(?=[\u3400-\u9fff])", "", " ".join(text.split())).strip(", ")
-
-
 def phrases_in(text: str) -> list[Phrase]:
     """The ways of answering in a `plain` text, from left to right.
 
     >>> [(each.text, each.denied) for each in phrases_in("not every day, more than half")]
     [('every day', True), ('more than half', False)]
     """
-    matches = [(match, name) for name, each in _phrase_patterns() for match in each.finditer(text)]
+    listed = _listed_phrases(text)
+    return sorted([*listed, *_denials(text, listed)], key=lambda phrase: phrase.start)
+
+
+def clauses_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where each clause of a `plain` text starts and ends."""
+    edges = [(0, 0), *(each.span() for each in pattern("clause_end").finditer(text)), (len(text), len(text))]
+    for (_, start), (end, _) in pairwise(edges):
+        if clause := text[start:end].strip():
+            yield (start := text.index(clause, start)), start + len(clause)
+
+
+def around(before: str, after: str) -> str:
+    """The rest of the clause that holds whatever stands between `before` and `after`."""
+    ends = [each.end() for each in pattern("clause_end").finditer(before)]
+    following = pattern("clause_end").search(after)
+    return f"{before[max(ends, default=0) :].strip()} _ {after[: following.start() if following else None]}"
+
+
+def _listed_phrases(text: str) -> list[Phrase]:
+    matches = [(match, name) for name, each in phrase_patterns() for match in each.finditer(text)]
     found: list[Phrase] = []
     reached = 0
     for match, name in sorted(matches, key=lambda pair: (pair[0].start(), -pair[0].end())):
@@ -70,24 +78,32 @@ def phrases_in(text: str) -> list[Phrase]:
             continue
         kind, _, points = name.partition(" ")
         before, after = text[max(start - _NEAR, 0) : start].rstrip(), text[end : end + _NEAR].lstrip()
+        alone = kind not in ("no", "more", "less") and sense_of(around(before, after)) == Sense.NOTHING
         follows = bool(found) and found[-1].points is not None and not text[found[-1].end : start].strip()
-        opens = follows or before[-1:] in ",?" or bool(pattern("before", "$").search(before))
-        closes = after[:1] in ",?" or bool(pattern("after").match(after))
-        denial = (
-            kind not in ("no", "yes", "unsure") and points != "0" and pattern("denies", "$").search(before)
-        )
-        if denial and kind != "other":
+        opens = alone or follows or before[-1:] in ",?" or bool(pattern("before", "$").search(before))
+        closes = alone or after[:1] in ",?" or bool(pattern("after").match(after))
+        deniable = kind not in ("no", "yes", "unsure", "other", "none", "less")
+        denial = deniable and pattern("denies" if points != "0" else "unsaid", "$").search(before)
+        if denial:
             start = text.rindex(denial[0], 0, start)
             if found and found[-1].end > start:  # "not really" was no answer of its own
                 found.pop()
-        needs_clause = kind in ("lone", "number", "place", "same", "no", "vague")
-        if needs_clause and not (opens and closes) and not denial:
+        if kind in _NEED_A_CLAUSE and not (opens and closes) and not denial:
             continue
         reached = end
         if kind != "other":
             value = int(points) if points else None
             found.append(Phrase(kind, value, match[0], start, end, opens, closes, bool(denial)))
     return found
+
+
+def _denials(text: str, listed: list[Phrase]) -> Iterator[Phrase]:
+    """The clauses that hold no listed answer, and say by their sense that the person is well."""
+    taken = {at for each in listed if each.kind != "yes" for at in range(each.start, each.end)}
+    for start, end in clauses_in(text):
+        free = taken.isdisjoint(range(start, end)) and text[end : end + 1] != "?"
+        if free and (kind := _DENIALS.get(sense_of(text[start:end]))):
+            yield Phrase(kind, None, text[start:end], start, end, True, True, False)
 
 
 def option_lists(text: str, phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -105,26 +121,3 @@ def option_lists(text: str, phrases: list[Phrase]) -> list[list[Phrase]]:
         else:
             series.append([phrase])
     return [each for each in series if len(each) > 3 or sum(p.points is not None for p in each) == 3]
-
-
-@cache
-def pattern(name: str, ending: str = "") -> re.Pattern[str]:
-    """The pattern of an entry in ``[context]``."""
-    return _compiled("|".join(_table()["context"][name].splitlines()), ending)
-
-
-@cache
-def _phrase_patterns() -> list[tuple[str, re.Pattern[str]]]:
-    lines = ((name, line) for name, entry in _table()["phrases"].items() for line in entry.splitlines())
-    return [(name, _compiled(line)) for name, line in lines]
-
-
-def _compiled(written: str, ending: str = "") -> re.Pattern[str]:
-    expanded = re.sub(r"<(\w+)>", lambda name: f"(?:{_table()['parts'][name[1]]})", written)
-    edge = r"(?:(?<![a-z\d])|(?![a-z\d]))"  # a word's, which Chinese has everywhere
-    return re.compile(f"{edge}(?:{expanded}){edge}{ending}")
-
-
-@cache
-def _table() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("ratings.toml").read_text("utf-8"))

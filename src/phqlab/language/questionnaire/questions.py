@@ -10,11 +10,12 @@ from typing import NamedTuple
 from phqlab.core.corpus import Turn, Utterance
 from phqlab.language.questionnaire.cues import ITEMS, cues_in, tokens_of
 from phqlab.language.questionnaire.cutting import marked_sentences
-from phqlab.language.questionnaire.phrases import Phrase, option_lists, pattern, phrases_in, plain
+from phqlab.language.questionnaire.patterns import pattern, plain
+from phqlab.language.questionnaire.phrases import Phrase, option_lists, phrases_in
 from phqlab.language.questionnaire.sentences import Sentence, reads_aloud
 
 _AFTERTHOUGHT_SENTENCES = 16  # after the form, in which an answer can still be changed
-_ANSWERS = ("printed", "loose", "lone", "count", "number", "place", "same", "no")
+_ANSWERS = ("printed", "loose", "lone", "none", "count", "number", "place", "same", "no")
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,10 @@ def _with_afterthoughts(prompt: _Piece, reply: str) -> Iterator[Question]:
             first += len(re.split(",|but", earlier[first:])[0])
         other = _cues(earlier[:first]) & ITEMS - asked
         previous = pattern("previous").search(earlier[:first]) and "same" not in reply
-        if (other or previous) and (pattern("changes").search(reply) or back[0] == "i said"):
+        revises = first < len(earlier) and "same" not in reply
+        if (other or previous) and (
+            pattern("changes").search(reply) or back[0] == "i said" or (other and revises)
+        ):
             interrupted = Question(prompt.text, _joined([reply[:start], reply[end:]]), prompt.cut, goes_back)
             change = Question(earlier[:first], earlier, prompt.cut, goes_back=True)
             if other:

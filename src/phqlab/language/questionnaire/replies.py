@@ -1,27 +1,22 @@
 """How many points a reply to one item gives."""
 
 import re
-from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from phqlab.core.spoken import TOP_POINTS
-from phqlab.language.questionnaire.phrases import Phrase, pattern, phrases_in
+from phqlab.language.questionnaire.cues import ITEMS, cues_in, tokens_of
+from phqlab.language.questionnaire.days import numbers_in, points_for_days
+from phqlab.language.questionnaire.mishearing import sounds_like
+from phqlab.language.questionnaire.patterns import pattern
+from phqlab.language.questionnaire.phrases import Phrase, around, clauses_in, phrases_in
+from phqlab.language.questionnaire.sense import Sense, sense_of
 
-_DAYS = 14
-_FIRST_DAYS = (1, 7, 12)  # from which 1, 2 and 3 points are given
 _LEADING_WORDS = 4
 _CORRECTION_REACH = 40  # characters
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-_VALUES = {name: value for value, name in enumerate(_NUMBERS.split())}
-_VALUES |= {
-    name: value for value, name in enumerate([*"零一二三四五六七八九十", "十一", "十二", "十三", "十四"])
-}
-_VALUES |= {"nought": 0, "once": 1, "twice": 2, "两": 2}
-_NUMBER = re.compile(r"\d+|[a-z]+|十[一二三四]|\w")
-_PER_WEEK = re.compile("(?:a|per|each|every) week$|(?:of|in) (?:seven|7)$|^(?:每周|一周|(?:每|一)个?星期)")
-_OUT_OF = re.compile(r"\b(?:out )?of .*")
-_CLAUSE_END = re.compile(r"[,?]|\b(?:but|now|and|though|so)\b|但是?|现在")
+_FREQUENCIES = ("printed", "loose", "lone", "none", "count")
+_OTHER_DAYS = {0: 3, 2: 1, 3: 0}  # the points if a person is well so often. A few good days leave it open.
 _PLACES = ("first|1st|lowest|former|第一|前者", "second|2nd|第二", "third|3rd|第三", "fourth|4th|第四")
 
 
@@ -29,18 +24,23 @@ class Strength(IntEnum):
     """How directly points were given. A stronger answer outweighs a weaker."""
 
     NONE = 0
-    IN_PASSING = 1  # "I wake every night at three"
-    DENIAL = 2  # "No."
-    OWN_WORDS = 3  # "Most days."
-    CHOSEN = 4  # an option, by its words, number or place
+    ASIDE = 1  # "I stare at the ceiling every night", which may be about something else
+    IN_PASSING = 2  # "I take ages to drop off every night"
+    DENIAL = 3  # "No."
+    OWN_WORDS = 4  # "Most days."
+    CHOSEN = 5  # an option, by its words, number or place
 
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """An item's points. With some strength and no points, the answer contradicts itself."""
+    """An item's points. With some strength and no points, the answer contradicts itself.
+
+    `alone` says that its clause tells how often and nothing more.
+    """
 
     points: int | None = None
     strength: Strength = Strength.NONE
+    alone: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +53,8 @@ class Setting:
     own_words : the interviewer's words for the options, where those are vague by themselves.
     lowest : the number that stands for "not at all", or None if numbers count days.
     previous : the points of the item before.
+    earlier : the points so far, by topic.
+    topics : the topics that the question may be about.
     no_means_zero : whether "no" denies the symptom, as it does not after "Are you sleeping well?".
     """
 
@@ -60,6 +62,8 @@ class Setting:
     own_words: tuple[str, ...] = ()
     lowest: int | None = 0
     previous: int | None = None
+    earlier: Mapping[str, int | None] = field(default_factory=dict)
+    topics: frozenset[str] = ITEMS
     no_means_zero: bool = True
 
 
@@ -70,35 +74,60 @@ def rate(reply: str, setting: Setting) -> Rating:
     2
     >>> rate("several days or more than half", Setting()).points is None
     True
+    >>> rate("i sleep fine most nights", Setting()).points
+    1
     """
-    phrases = phrases_in(reply)
+    if not (phrases := phrases_in(reply)) and sense_of(reply) != Sense.UNWELL:
+        phrases = phrases_in(reply := sounds_like(reply) or "")
+    phrases = _of_the_present(reply, phrases)
     hedged = any(each.denied or each.kind in ("unsure", "vague") for each in phrases)
+    n_answers = sum(each.kind not in ("yes", "vague") for each in phrases)
     best, reached = Rating(), 0
-    for phrase, start in zip(phrases, [0, *(each.end for each in phrases)], strict=False):
-        if phrase.kind == "place" and best.strength > 1 and not pattern("withdraws").search(reply[reached:]):
+    starts, ends = [0, *(each.end for each in phrases)], [*(each.start for each in phrases[1:]), len(reply)]
+    for phrase, start, end in zip(phrases, starts, ends, strict=False):
+        if (
+            phrase.kind == "place"
+            and best.strength >= Strength.DENIAL
+            and not pattern("withdraws").search(reply[reached:])
+        ):
             continue  # "Never. Now the second."
-        rating = _rating(phrase, reply, start, setting)
-        if not rating.strength or (rating.strength == Strength.DENIAL and (hedged or best.strength > 1)):
+        clause = around(reply[start : phrase.start], reply[phrase.end : end])
+        rating = _rating(phrase, reply, clause, setting)
+        if rating.strength == Strength.ASIDE and (n_answers > 1 or "interest" in setting.topics):
+            continue  # "I walk the dog every day"
+        if not rating.strength or (
+            rating.strength == Strength.DENIAL and (hedged or best.strength >= Strength.DENIAL)
+        ):
             continue
         best, reached = _settled(best, rating, reply[reached : phrase.start]), phrase.end
     rest = reply[reached:]
-    if best.strength == Strength.DENIAL and re.match(r"\W*(?:but|only|except|apart|just|但|就是|不过)", rest):
+    if best.strength == Strength.DENIAL and (
+        pattern("excepts").match(rest.lstrip(",? ")) or _admits(reply, setting)
+    ):
         return Rating()
+    if best.points == TOP_POINTS and best.strength < Strength.CHOSEN and phrases[-1].kind == "fine":
+        return Rating(None, best.strength)  # "Always have. No problem there."
     if pattern("retracts").search(rest) and any(p.start >= reached and p.kind == "unsure" for p in phrases):
         return Rating(None, best.strength)
     return best
 
 
-def numbers_in(text: str) -> list[int]:
-    """The numbers that a phrase gives as its answer.
+def _of_the_present(reply: str, phrases: list[Phrase]) -> list[Phrase]:
+    """Where a reply sets the present against the past, the phrases from there on."""
+    past = pattern("elsewhen").search(reply)
+    present = past and pattern("present").search(reply, past.end())
+    later = [each for each in phrases if present and each.end > present.start()]
+    return later or phrases
 
-    >>> numbers_in("nine or 10 out of fourteen"), numbers_in("三四天")
-    ([9, 10], [3, 4])
-    """
-    words = _NUMBER.findall(_OUT_OF.sub("", _PER_WEEK.sub("", text)))
-    return [
-        int(word) if word.isdigit() else _VALUES[word] for word in words if word.isdigit() or word in _VALUES
-    ]
+
+def _admits(reply: str, setting: Setting) -> bool:
+    """Whether some clause says that the person has the symptom, as in "No, I don't sleep"."""
+    clauses = (reply[start:end] for start, end in clauses_in(reply))
+    return any(sense_of(each) == Sense.UNWELL and _topics(each) & setting.topics for each in clauses)
+
+
+def _topics(text: str) -> set[str]:
+    return cues_in(tokens_of(text)) & ITEMS
 
 
 def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
@@ -106,12 +135,16 @@ def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
     if not earlier.strength:
         return later
     if earlier.points == later.points:
-        return max(earlier, later, key=lambda rating: rating.strength)
+        return max(earlier, later, key=lambda rating: (rating.strength, rating.alone))
     if later.strength >= Strength.OWN_WORDS:
         if pattern("corrects").search(between[-_CORRECTION_REACH:]):
             return later
         if earlier.strength >= Strength.OWN_WORDS and pattern("either").match(between.lstrip(",? ")):
             return Rating(None, Strength.CHOSEN)
+        if later.alone and pattern("contrasts").search(between):
+            return later
+    if earlier.alone and not later.alone and 0 < (later.points or 0) < (earlier.points or 0):
+        return earlier  # "Most days. Some days it's really bad."
     withdrawn = earlier.points and pattern("withdraws").match(between.lstrip(",? "))
     if (
         withdrawn
@@ -122,54 +155,92 @@ def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
     return max(earlier, later, key=lambda rating: rating.strength)
 
 
-def _rating(phrase: Phrase, reply: str, start: int, setting: Setting) -> Rating:
-    """What one phrase gives. `start` is where the phrase before it ends."""
-    subject = _CLAUSE_END.split(reply[start : phrase.start])[-1]
-    clause = subject + _CLAUSE_END.split(reply[phrase.start :])[0]
+def _rating(phrase: Phrase, reply: str, clause: str, setting: Setting) -> Rating:
+    """What one phrase gives. `clause` holds the words around it, with "_" in its place."""
     if phrase.denied or pattern("elsewhen").search(clause):
         return Rating()
-    if not phrase.is_bare and pattern("someone_else").search(subject):
+    if not phrase.is_bare and pattern("someone_else").search(clause.partition("_")[0]):
         return Rating()
-    own_words = Strength.OWN_WORDS if phrase.is_bare or not phrase.start else Strength.IN_PASSING
     fitting = [points for points, words in enumerate(setting.own_words) if words.startswith(phrase.text)]
     if len(fitting) == 1 and phrase.is_bare and phrase.kind != "no":
         return Rating(fitting[0], Strength.CHOSEN)
     leads = len(reply[: phrase.start].split()) <= _LEADING_WORDS
     match phrase.kind:
-        case "printed":
-            return Rating(phrase.points, Strength.CHOSEN if phrase.opens else own_words)
-        case "loose" | "lone":
-            return Rating(phrase.points, own_words)
-        case "count" if phrase.is_bare or "time" not in phrase.text:  # "I wake three times" counts no days
-            return Rating(_of_days(phrase.text), own_words)
+        case kind if kind in _FREQUENCIES:
+            return _of_frequency(phrase, clause, setting)
         case "number":
             return _of_number(phrase.text, setting.lowest)
         case "place" if setting.offered and (leads or pattern("retracts").search(reply[: phrase.start])):
-            place = next((i for i, words in enumerate(_PLACES) if re.search(words, phrase.text)), -1)
-            known = place < len(setting.offered) and "bottom" not in phrase.text
-            if re.search("middle|中间", phrase.text):
-                place, known = 1, len(setting.offered) == 3
-            return Rating(setting.offered[place] if known else None, Strength.OWN_WORDS)
+            return Rating(_of_place(phrase.text, setting.offered), Strength.OWN_WORDS)
         case "same":
-            return Rating(setting.previous, Strength.IN_PASSING)
-        case "no" if setting.no_means_zero and leads:
+            named = [setting.earlier.get(topic) for topic in _topics(phrase.text)]
+            return Rating(named[0] if named else setting.previous, Strength.IN_PASSING)
+        case "no" if setting.no_means_zero and (leads or phrase.is_bare):
             return Rating(0, Strength.DENIAL)
-        case "fine":
+        case "fine" if _is_on_topic(phrase.text, setting):
             return Rating(0, Strength.DENIAL)
     return Rating()
+
+
+def _is_on_topic(text: str, setting: Setting) -> bool:
+    """Whether it names the symptom that was asked about, or none."""
+    return not (topics := _topics(text)) or bool(topics & setting.topics)
+
+
+def _of_frequency(phrase: Phrase, clause: str, setting: Setting) -> Rating:
+    """How often the person has the symptom. The clause may tell of being well, or of other things."""
+    points = points_for_days(phrase.text) if phrase.kind == "count" else phrase.points
+    if phrase.kind == "none":
+        return _of_no_day(phrase, clause)
+    sense = sense_of(clause)
+    alone = sense == Sense.NOTHING
+    if phrase.kind == "printed" and phrase.opens and not (points and sense == Sense.WELL):
+        return Rating(points, Strength.CHOSEN, alone)
+    if points and (pattern("good_day").search(phrase.text) or sense == Sense.WELL):
+        return _when_well(phrase, points) if _is_on_topic(clause, setting) else Rating()
+    if phrase.is_bare or (not phrase.start and sense != Sense.PLEASANT):
+        return Rating(points, Strength.OWN_WORDS, alone)
+    if phrase.kind == "printed" and phrase.closes and sense != Sense.PLEASANT:
+        return Rating(points, Strength.IN_PASSING)
+    if sense == Sense.PLEASANT or ("time" in phrase.text and phrase.kind == "count" and "wake" in clause):
+        return Rating()
+    if sense == Sense.UNWELL and _is_on_topic(clause, setting):
+        return Rating(points, Strength.OWN_WORDS)
+    own = points in (0, 1) or _topics(clause) & setting.topics or pattern("refers").search(clause)
+    return Rating(points, Strength.IN_PASSING if own else Strength.ASIDE)
+
+
+def _when_well(phrase: Phrase, points: int) -> Rating:
+    if phrase.kind == "count":
+        other = points_for_days(f"all but {phrase.text}")
+    else:
+        other = None if pattern("nearly").match(phrase.text) else _OTHER_DAYS.get(points)
+    return Rating() if other is None else Rating(other, Strength.IN_PASSING)
+
+
+def _of_no_day(phrase: Phrase, clause: str) -> Rating:
+    """ "Not a day of that" gives nothing, and "not a day without it" or "not one good night" the most."""
+    rest = clause.replace("_", pattern("no_day").sub(" ", phrase.text, 1))
+    sense = sense_of(pattern("day").sub("one", rest))
+    if (sense == Sense.WELL and not pattern("no_day").search(rest)) or pattern("relief").search(
+        clause.replace("_", phrase.text).replace("  ", " ")
+    ):
+        return Rating(TOP_POINTS, Strength.OWN_WORDS)
+    nothing = sense in (Sense.NOTHING, Sense.UNWELL) and not pattern("nearly_none").match(phrase.text)
+    return Rating(0, Strength.OWN_WORDS) if nothing else Rating()
+
+
+def _of_place(text: str, offered: tuple[int, ...]) -> int | None:
+    if re.search("middle|中间", text):
+        return offered[1] if len(offered) == 3 else None
+    place = next((i for i, words in enumerate(_PLACES) if re.search(words, text)), -1)
+    return offered[place] if place < len(offered) and "bottom" not in text else None
 
 
 def _of_number(text: str, lowest: int | None) -> Rating:
     numbers = numbers_in(text)
     if lowest is None:
-        return Rating(_of_days(text), Strength.OWN_WORDS)
+        return Rating(points_for_days(text), Strength.OWN_WORDS)
     if max(numbers) > lowest + TOP_POINTS or min(numbers) < lowest:
         return Rating()
     return Rating(numbers[0] - lowest if len(numbers) == 1 else None, Strength.OWN_WORDS)
-
-
-def _of_days(text: str) -> int | None:
-    """A range of days has points only if both its ends have the same."""
-    days = [number * (2 if _PER_WEEK.search(text) else 1) for number in numbers_in(text)]
-    points = {bisect_right(_FIRST_DAYS, each) for each in days if each <= _DAYS}
-    return points.pop() if len(points) == 1 else None

@@ -8,9 +8,11 @@ from phqlab.core.corpus import Utterance
 from phqlab.core.spoken import N_ITEMS, TOP_POINTS, SpokenForm
 from phqlab.language.questionnaire.alignment import TOPICS, Item, asked_items
 from phqlab.language.questionnaire.cues import ITEMS, cues_in, tokens_of
-from phqlab.language.questionnaire.phrases import Phrase, option_lists, pattern, phrases_in
+from phqlab.language.questionnaire.days import numbers_in
+from phqlab.language.questionnaire.patterns import pattern
+from phqlab.language.questionnaire.phrases import Phrase, option_lists, phrases_in
 from phqlab.language.questionnaire.questions import Question, form_questions
-from phqlab.language.questionnaire.replies import Rating, Setting, Strength, numbers_in, rate
+from phqlab.language.questionnaire.replies import Rating, Setting, Strength, rate
 
 _NAMED = re.compile(r"p ?h ?q,? ?(9|nine|8|eight|2|two)|\b(nine|9|eight|8) (?:\w+ )?(?:questions|items)")
 _TWO_SIDED = {Item("phq", 3), Item("phq", 5), Item("phq", 8)}  # "the first one" may choose a side
@@ -88,14 +90,17 @@ class _Sheet:
 
     def _ask(self, question: Question, item: Item, offers: list[Phrase]) -> None:
         previous = self.ratings[next(reversed(self.ratings))].points if self.ratings else None
-        self.setting = replace(self.setting, previous=previous)
+        earlier = {each.topic: rating.points for each, rating in self.ratings.items()}
+        self.setting = replace(
+            self.setting, previous=previous, earlier=earlier, topics=frozenset([item.topic])
+        )
         setting = replace(self.setting, no_means_zero=not pattern("asks_if_well").search(question.prompt))
         if len(offers) == 1 and offers[0].points:  # "No" denies only that it was so often
             setting = replace(setting, no_means_zero=False)
         if (
             item in _TWO_SIDED
             and not (offers or self.by_place)
-            and re.search("first|second|latter|former", question.reply)
+            and re.search("(first|second)(?! (option|answer|choice))|latter|former", question.reply)
         ):
             setting = replace(setting, offered=())
         kinds = [phrase.kind for phrase in phrases_in(question.reply)]
@@ -106,7 +111,7 @@ class _Sheet:
         self.ratings[item], self.current, self.waiting = rating, item, None
 
     def _go_back(self, question: Question, item: Item) -> None:
-        rating = rate(question.reply, replace(self.setting, no_means_zero=False))
+        rating = rate(question.reply, replace(self.setting, no_means_zero=False, topics=ITEMS))
         changes = pattern("changes").search(f"{question.prompt}, {question.reply}")
         if not (changes or rating.strength >= Strength.OWN_WORDS or self._is_open(item)):
             return
@@ -162,6 +167,9 @@ def _after_offer(before: Rating, offered: list[int], reply: str) -> Rating:
     """An item's rating, once options were put to the person and their reply named none."""
     if len(offered) != 1:
         return Rating() if offered and before.strength < Strength.OWN_WORDS else before
+    kinds = {each.kind for each in phrases_in(reply)}
+    if offered == [2] and len(side := kinds & {"less", "more"}) == 1 and before.points is None:
+        return Rating(1 if "less" in side else 2, Strength.OWN_WORDS)  # "More than half, or less?"
     if _agrees(reply):
         return Rating(offered[0], Strength.CHOSEN)
     sure = before.points is not None and before.strength == Strength.CHOSEN
@@ -184,7 +192,7 @@ def _offered(phrases: list[Phrase], setting: Setting, question: Question) -> Ite
 
 def _agrees(reply: str) -> bool:
     phrases = phrases_in(reply)
-    objects = any(each.denied or each.kind in ("no", "unsure") for each in phrases)
+    objects = any(each.denied or each.kind in ("no", "unsure", "less", "more") for each in phrases)
     return bool(phrases) and phrases[0].kind == "yes" and phrases[0].start < _AGREEMENT_REACH and not objects
 
 
