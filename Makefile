@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-BENCHMARKS ?= accuracy associations starter startup speech word_error scale interfaces evaluation_speed evaluation_coverage check voices dialogues questionnaire spoken_totals \
-	covarep_speed covarep_agreement covarep_held_out covarep_glottal server change symptoms long_interviews papers rutowski leakage self_harm interview adaptation
+BENCHMARKS ?= accuracy associations starter startup text_encoder speech stages word_error scale interfaces \
+	evaluation_speed evaluation_coverage check voices dialogues questionnaire spoken_totals \
+	covarep_speed covarep_agreement covarep_held_out covarep_glottal server change symptoms long_interviews \
+	papers rutowski leakage self_harm interview adaptation gpu
 PACKAGES := $(patsubst src/phqlab/%/__init__.py,phqlab.%,$(wildcard src/phqlab/*/__init__.py))
 
 .PHONY: demo quick test lint docs wheel-test bench

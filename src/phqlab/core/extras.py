@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from phqlab.core.errors import MissingExtraError
 
 _MODULES = {
-    "score": ("faster_whisper", "loky", "onnx", "opencc", "py3langid"),
+    "score": ("faster_whisper", "onnx", "opencc", "py3langid"),
     "server": ("fastapi", "python_multipart", "uvicorn"),
     "models": ("h5py", "nltk", "simplemma", "torch", "transformers"),
     "cluster": ("distributed",),
