@@ -60,12 +60,12 @@ class GpuEncoder(WhisperEncoder):
         ]
 
     @inference()
-    def _every_state(self, levels: Sequence[FloatArray]) -> torch.Tensor:
-        """Of shape (windows, 1 + layers, frames, width)."""
+    def _every_state(self, levels: Sequence[FloatArray]) -> list[torch.Tensor]:
+        """For each window, its states before any layer and after each, (1 + layers, frames, width)."""
         states = [self._embedded(levels)]
         for layer in self._network.layers:
             states.append(layer(states[-1], None))
-        return torch.stack(states, dim=1)
+        return list(torch.stack(states, dim=1))
 
     def _embedded(self, levels: Sequence[FloatArray]) -> torch.Tensor:
         sound = gelu(self._network.conv2(gelu(self._network.conv1(uploaded(levels, self.model)))))

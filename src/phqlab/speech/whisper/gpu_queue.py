@@ -1,7 +1,8 @@
 """One thread does Whisper's work on the GPU, and joins what other threads ask of it into batches."""
 
+import gc
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from threading import Condition
@@ -16,7 +17,7 @@ _LONGEST_WAIT_S = 0.5
 
 @dataclass(frozen=True, slots=True)
 class _Kind:
-    function: Callable[..., Sequence[Any]]
+    function: Callable[..., Iterable[Any]]
     settings: tuple[Hashable, ...]
     size: int
     slow: bool
@@ -39,7 +40,7 @@ class BatchQueue:
 
     def map(
         self,
-        function: Callable[..., Sequence[Result]],
+        function: Callable[..., Iterable[Result]],
         items: Sequence[Item],
         *settings: Hashable,
         size: int,
@@ -97,7 +98,8 @@ def _run(kind: _Kind, jobs: Sequence[_Job]) -> None:
         for job, result in results:
             job.result.set_result(result)
         return
-    for half in jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]:  # only now are the error's tensors freed
+    gc.collect()  # the error's traceback holds the batch's tensors
+    for half in jobs[: len(jobs) // 2], jobs[len(jobs) // 2 :]:
         _run(kind, half)
 
 

@@ -40,16 +40,16 @@ class GpuSearch:
         self._size = _windows_that_fit(self.model)
         self.batch_windows = max(1, self._size // N_CORES)
 
-        settings, number = search_settings(weights.folder, self.vocabulary), self.vocabulary.token_to_id
+        settings, numbers = search_settings(weights.folder, self.vocabulary), self.vocabulary.get_vocab()
         self._heads, self._languages = settings["alignment_heads"], settings["lang_ids"]
-        self._codes = [self.vocabulary.id_to_token(token).strip("<|>") for token in self._languages]
-        self._start = number("<|startoftranscript|>")
-        self._no_speech = number("<|nospeech|>") or number("<|nocaptions|>")
+        self._codes = [self.vocabulary.decode([n], False).strip("<|>") for n in self._languages]
+        self._start = numbers["<|startoftranscript|>"]
+        self._no_speech = numbers.get("<|nospeech|>") or numbers["<|nocaptions|>"]
         self._rules = TokenRules(
             ruled_out(settings["suppress_ids"], n_tokens, self.model.device),
             ruled_out(settings["suppress_ids"] + settings["suppress_ids_begin"], n_tokens, self.model.device),
-            end=number("<|endoftext|>"),
-            no_timestamps=number("<|notimestamps|>"),
+            end=numbers["<|endoftext|>"],
+            no_timestamps=numbers["<|notimestamps|>"],
         )
 
     def languages(self, encoded: FloatArray) -> list[dict[str, float]]:
