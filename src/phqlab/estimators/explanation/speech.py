@@ -11,8 +11,6 @@ from phqlab.core.observation import AnswerFeatures
 from phqlab.core.timing import pace_at
 from phqlab.speech.audio import decode, excerpt
 from phqlab.voice.frames import FRAMES_PER_S
-from phqlab.voice.measures import MIN_STRETCH_S
-from phqlab.voice.pitch import track_pitch
 
 _N_POINTS = 240
 _PACE_WINDOW_S = 6.0
@@ -30,8 +28,13 @@ class Timeline:
 
 def timeline_of(response: AnswerFeatures) -> Timeline | None:
     """None unless the model heard this response's recording."""
+    if response.answer.audio is None:
+        return None
+    from phqlab.voice.measures import MIN_STRETCH_S  # these import numba
+    from phqlab.voice.pitch import track_pitch
+
     spans = [span for span in response.spans if span.duration_s >= MIN_STRETCH_S]
-    if not spans or response.answer.audio is None:
+    if not spans:
         return None
     recording = decode(response.answer.audio)
     samples = recording.samples if response.channel is None else recording.channels[response.channel]
