@@ -17,7 +17,7 @@ from phqlab.evaluation.label_noise.bounds import Bounds, label_noise_bounds
 from phqlab.evaluation.metrics import curves
 from phqlab.evaluation.metrics.catalogue import BRIEF, all_names
 from phqlab.evaluation.metrics.curves import Curve, Plots
-from phqlab.evaluation.metrics.measuring import MetricRequest, MetricSet, draw, measure
+from phqlab.evaluation.metrics.measuring import MetricRequest, MetricSet, draw, measure, measure_together
 from phqlab.evaluation.metrics.reference_population import ReferencePopulation
 from phqlab.evaluation.options import EvaluationOptions, TrainingRun
 from phqlab.evaluation.prediction_set import EvaluationData, PredictionSet
@@ -121,17 +121,32 @@ def _resampler(sample: Sample, options: EvaluationOptions) -> Resampler:
     return Resampler(sample.n_people, options.resamples, options.seed)
 
 
+def _everything(
+    sample: Sample, reference: ReferencePopulation | None, options: EvaluationOptions
+) -> MetricRequest:
+    return MetricRequest(sample, all_names(sample.scale), reference, options.prevalence)
+
+
 def _overall(sample: Sample, reference: ReferencePopulation | None, options: EvaluationOptions) -> MetricSet:
-    request = MetricRequest(sample, all_names(sample.scale), reference, options.prevalence)
-    return draw({0: request}, _resampler(sample, options))[0].figures()
+    return draw({0: _everything(sample, reference, options)}, _resampler(sample, options))[0].figures()
 
 
 def _population(
     predictions: PredictionSet, reference: ReferencePopulation | None, options: EvaluationOptions
 ) -> Population:
     sample, age = predictions.sample, predictions.age
-    overall, resampler = _overall(sample, reference, options), _resampler(sample, options)
-    stability = {}
+    resampler = _resampler(sample, options)
+    by_age = {} if age is None else transfer.age_requests(sample, age)
+    found = measure_together(
+        {
+            "overall": {0: _everything(sample, reference, options)},
+            "abstention": _by_abstention(sample.scored),
+            "band": _by_band(sample.scored),
+            **by_age,
+        },
+        resampler,
+    )
+    overall, stability = found["overall"][0], {}
     if stable := transfer.stability_groups(sample):
         repeated = stable["stable"] | stable["changing"]
         within = {"": {name: members[repeated] for name, members in stable.items()}}
@@ -141,25 +156,28 @@ def _population(
         overall,
         roc=curves.roc_curve(sample.scored.positive, sample.scored.predicted) if "auc" in overall else None,
         subgroups=subgroups(sample, predictions.groups, resampler),
-        by_age={} if age is None else transfer.by_age_threshold(sample, age, resampler),
+        by_age={side: found[side] for side in by_age},
         stability=stability,
         change=change_agreement(sample, predictions.time, predictions.ordered_by, resampler),
-        by_abstention=measure(_by_abstention(sample.scored), (*BRIEF, *_CALIBRATION), resampler),
-        by_band=measure(_by_band(sample.scored), ("mae", *_CALIBRATION), resampler),
+        by_abstention=found["abstention"],
+        by_band=found["band"],
     )
 
 
-def _by_abstention(sample: Sample) -> dict[str, Sample]:
+def _by_abstention(sample: Sample) -> dict[str, MetricRequest]:
     declined = sample.extras.get("would_decline", np.zeros(0)) > 0
     parts = {"would be scored": ~declined, "would be declined": declined} if declined.any() else {}
-    return {name: sample.where(members) for name, members in parts.items() if members.any()}
+    names = (*BRIEF, *_CALIBRATION)
+    return {name: MetricRequest(sample.where(rows), names) for name, rows in parts.items() if rows.any()}
 
 
-def _by_band(sample: Sample) -> dict[str, Sample]:
+def _by_band(sample: Sample) -> dict[str, MetricRequest]:
     if not {"low", "high"} <= sample.extras.keys() or not sample.scale.bands:
         return {}
-    band = sample.scale.band_index(sample.truth)
-    return {sample.scale.bands[index].name: sample.where(band == index) for index in np.unique(band)}
+    band, names = sample.scale.band_index(sample.truth), ("mae", *_CALIBRATION)
+    return {
+        sample.scale.bands[i].name: MetricRequest(sample.where(band == i), names) for i in np.unique(band)
+    }
 
 
 def _distributions(data: EvaluationData) -> dict[str, dict[str, Curve]]:

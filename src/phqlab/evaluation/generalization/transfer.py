@@ -11,7 +11,7 @@ from phqlab.evaluation.generalization.sample_size import HIGHEST_AUC, LOWEST_AUC
 from phqlab.evaluation.inference.estimates import ALPHA, Estimate
 from phqlab.evaluation.inference.resampling import Resampler
 from phqlab.evaluation.metrics.catalogue import HEADLINE
-from phqlab.evaluation.metrics.measuring import MetricRequest, MetricSet, measure
+from phqlab.evaluation.metrics.measuring import MetricRequest, MetricSet
 from phqlab.evaluation.sample import Groups, Sample
 
 _AGE_THRESHOLDS = 9
@@ -21,22 +21,17 @@ _SPREAD_RESAMPLES = 2_000
 _UNITLESS = ("auc", "ccc", "pearson", "sensitivity", "specificity", "accuracy")
 
 
-def by_age_threshold(
-    sample: Sample, age: FloatArray, resampler: Resampler
-) -> dict[str, dict[int, MetricSet]]:
+def age_requests(sample: Sample, age: FloatArray) -> dict[str, dict[int, MetricRequest]]:
     """The AUC ``below`` and ``beyond`` (from) each threshold, where both classes have a few people."""
     if sample.scale.cutoff is None:
         return {}
     thresholds = np.unique(np.nanquantile(age, np.linspace(0.1, 0.9, _AGE_THRESHOLDS)).round()).astype(int)
-    parts = {}
+    found: dict[str, dict[int, MetricRequest]] = {}
     for threshold in thresholds.tolist():
         for side, members in (("below", age < threshold), ("beyond", age >= threshold)):
             part = sample.where(members).scored
             if min(part.effective_people(part.positive), part.effective_people(~part.positive)) >= _MIN_CLASS:
-                parts[side, threshold] = part
-    found: dict[str, dict[int, MetricSet]] = {}
-    for (side, threshold), figures in measure(parts, ("auc",), resampler).items():
-        found.setdefault(side, {})[threshold] = figures
+                found.setdefault(side, {})[threshold] = MetricRequest(part, ("auc",))
     return found
 
 

@@ -11,6 +11,7 @@ from phqlab.core.arrays import IntArray
 from phqlab.evaluation.inference.lanes import LANES, any_lane, kernel, lanes, load, rows_of_lanes, store
 
 _SHORT_BY_SDS = 3.5  # about one block in 70 still gets too many, and starts again
+_LOWEST_MEAN = 0.05  # below this, drawing everyone one by one is quicker
 _USUAL_COUNT, _MAX_COUNT = 5, 12  # a Poisson count with a mean of 1 exceeds 12 with a chance below 2^-32
 _GOLDEN, _MIX_1, _MIX_2 = (np.uint64(n) for n in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 _27, _30, _31, _32 = (np.uint64(n) for n in (27, 30, 31, 32))
@@ -23,10 +24,13 @@ def draw_people(n_people: int, size: int, seed: int, first: int, blocks: int) ->
     """
     resample = np.arange(first, first + blocks * LANES, dtype=np.uint64).reshape(blocks, LANES)
     states = np.random.SeedSequence(seed).generate_state(1, np.uint64) + (resample << _32) * _GOLDEN
-    mean = np.clip((size - _SHORT_BY_SDS * size**0.5) / n_people, 0, 1)
-    tails = (pdtrc(np.arange(_MAX_COUNT), mean) * 2**32).round().astype(np.uint32)
-    out = rows_of_lanes(blocks, n_people, dtype=np.uint8)
-    _draw(states, size, tails, rows_of_lanes(1, dtype=np.int32), out)
+    out, totals = rows_of_lanes(blocks, n_people, dtype=np.uint8), np.zeros((blocks, LANES), np.int32)
+    if (mean := min(1, (size - _SHORT_BY_SDS * size**0.5) / n_people)) < _LOWEST_MEAN:
+        out[:] = 0
+    else:
+        tails = (pdtrc(np.arange(_MAX_COUNT), mean) * 2**32).round().astype(np.uint32)
+        _poisson_counts(states, size, tails, totals, out)
+    _add_draws(states, size - totals, out)
     return out
 
 
@@ -39,14 +43,13 @@ def _random_bits(state: np.uint64) -> np.uint64:
 
 
 @kernel
-def _draw(states: IntArray, size: int, tails: IntArray, totals: IntArray, out: IntArray) -> None:
-    """A Poisson count exceeds k with the chance `tails[k]` / 2^32. `totals` is scratch."""
-    n_people = out.shape[1]
+def _poisson_counts(states: IntArray, size: int, tails: IntArray, totals: IntArray, out: IntArray) -> None:
+    """Counts that exceed k with the chance `tails[k]` / 2^32, and their `totals`, at most `size`."""
     for block in range(len(out)):
         counts, state = out[block], load(states, block)
         while True:
             total, bits = lanes(0, np.int32), state
-            for person in range(n_people):
+            for person in range(out.shape[1]):
                 if person % 2:
                     bits = bits >> _32
                 else:
@@ -62,10 +65,16 @@ def _draw(states: IntArray, size: int, tails: IntArray, totals: IntArray, out: I
                 total += lanes(count, np.int32)
             if not any_lane(lanes(size, np.int32) < total):
                 break
-        store(totals, 0, total)
+        store(totals, block, total)
         store(states, block, state)
+
+
+@kernel
+def _add_draws(states: IntArray, missing: IntArray, out: IntArray) -> None:
+    n_people = np.uint64(out.shape[1])
+    for block in range(len(out)):
         for lane in range(LANES):
-            own = states[block, lane]
-            for _ in range(size - totals[0, lane]):
-                own += _GOLDEN
-                counts[((_random_bits(own) >> _32) * np.uint64(n_people)) >> _32, lane] += 1
+            state = states[block, lane]
+            for _ in range(missing[block, lane]):
+                state += _GOLDEN
+                out[block, ((_random_bits(state) >> _32) * n_people) >> _32, lane] += 1

@@ -54,23 +54,32 @@ def add_sums(
 
 @kernel
 def ordered_pairs(
-    weights: IntArray, person: IntArray, positive: BoolArray, ends: BoolArray, out: FloatArray
+    weights: IntArray,
+    person: IntArray,
+    positive: BoolArray,
+    ends: BoolArray,
+    ties: BoolArray,
+    out: FloatArray,
 ) -> None:
-    """Into (blocks, 3, LANES): rightly ordered pairs, with ties as half, then negatives and positives."""
+    """Into (blocks, 3, LANES): rightly ordered pairs, with ties as half, then negatives and positives.
+
+    `ties` marks the `ends` of true ties. In any other run, the negatives lie below the positives.
+    """
     last = len(person) - 1
     for block in range(len(weights)):
         counts, doubled = weights[block], lanes(0, np.float64)
-        negatives = positives = tied = tied_positives = lanes(0, np.int32)
+        negatives = positives = seen = in_run = lanes(0, np.int32)
         for visit in range(len(person)):
             prefetch(counts, person[min(visit + _AHEAD, last)])
             weight = lanes(load(counts, person[visit]), np.int32)
-            tied += weight
-            tied_positives += weight * positive[visit]
+            seen += weight
+            in_run += weight * positive[visit]
             if ends[visit]:
-                before, negatives = negatives, negatives + tied - tied_positives
-                doubled += lanes(tied_positives, np.float64) * lanes(before + negatives, np.float64)
-                positives += tied_positives
-                tied = tied_positives = lanes(0, np.int32)
+                positives += in_run
+                before, negatives = negatives, seen - positives
+                twice_below = negatives + (before if ties[visit] else negatives)
+                doubled += lanes(in_run, np.float64) * lanes(twice_below, np.float64)
+                in_run = lanes(0, np.int32)
         tallies = out[block]
         store(tallies, 0, doubled * 0.5)
         store(tallies, 1, negatives)

@@ -2,7 +2,8 @@
 
 A numba loop over resamples keeps its running totals in memory. These values are LLVM vectors, which stay in
 the registers of whatever processor compiles them. They take ``+ - * ^ >> <``, with the same type or with
-one number on the right. Nothing here checks bounds, and numba's cache does not notice edits to this file.
+one number on the right. Nothing here checks bounds, and numba's cache does not notice edits
+to this file: delete the ``.nbi`` files in ``__pycache__`` after one.
 """
 
 import operator
@@ -21,6 +22,7 @@ LANES = 64  # a person's counts, a byte each, fill one cache line
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 
+_intrinsic: Any = intrinsic  # callers leave out the first parameter, which its annotations do not allow
 _CACHE_LINE_BYTES = 64
 _INT = ir.IntType(32)
 
@@ -71,20 +73,20 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(rows, [row])
 
 
-@intrinsic
+@_intrinsic
 def lanes(_: Any, value: Any, dtype: Any) -> Any:
     """``lanes(value, dtype)``: one number in every lane, or lanes of whole numbers as another type."""
     target = _Lanes(dtype.dtype)
     return target(value, dtype), lambda c, b, signature, a: _converted(c, b, a[0], signature.args[0], target)
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, table: Any, row: Any) -> Any:
     """``load(table, row)``: a row of an array with the shape (rows, LANES)."""
     return _Lanes(table.dtype)(table, row), lambda c, b, *call: b.load(_address(c, b, *call), align=1)
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, table: Any, row: Any, value: Any) -> Any:
     """``store(table, row, value)``: overwrite a row, converting as `lanes` does."""
 
@@ -95,7 +97,7 @@ def store(_: Any, table: Any, row: Any, value: Any) -> Any:
     return types.void(table, row, value), build
 
 
-@intrinsic
+@_intrinsic
 def prefetch(_: Any, table: Any, row: Any) -> Any:
     """``prefetch(table, row)``: start to bring a row into the processor's cache."""
 
@@ -108,13 +110,13 @@ def prefetch(_: Any, table: Any, row: Any) -> Any:
     return types.void(table, row), build
 
 
-@intrinsic
+@_intrinsic
 def where(_: Any, condition: Any, this: Any, other: Any) -> Any:
     """``where(condition, this, other)``, as in NumPy."""
     return this(condition, this, this), lambda context, builder, _, arguments: builder.select(*arguments)
 
 
-@intrinsic
+@_intrinsic
 def any_lane(_: Any, condition: Any) -> Any:
     """``any_lane(condition)``: whether a comparison holds in some lane."""
 

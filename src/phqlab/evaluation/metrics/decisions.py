@@ -41,16 +41,15 @@ def defined_shares(sample: Sample) -> dict[str, Share]:
 
 def shares(person: IntArray, wanted: Mapping[str, Share]) -> Summed:
     """The share of hits among the visits looked at, for up to 31 shares in one pass."""
-    masks = np.array([mask for hit, among in wanted.values() for mask in (hit & among, among)])
-    codes = 2 ** np.arange(len(masks)) @ masks
-    _, example, pattern = np.unique(codes, return_index=True, return_inverse=True)
-    counted = masks[:, example]
+    masks = [mask for hit, among in wanted.values() for mask in (hit & among, among)]
+    patterns, cell = np.unique(sum(mask * 2**bit for bit, mask in enumerate(masks)), return_inverse=True)
+    counted = [patterns & 2**bit > 0 for bit in range(len(masks))]
 
     def finish(found: FloatArray) -> Draws:
         totals = [found[0, mask].sum(axis=0) for mask in counted]
         return {name: totals[2 * i] / totals[2 * i + 1] for i, name in enumerate(wanted)}
 
-    return Summed(Sums(person, cell=pattern, n_cells=len(example)), finish)
+    return Summed(Sums(person, cell=cell, n_cells=len(patterns)), finish)
 
 
 def ratios(sample: Sample, prevalence: float | None = None) -> Summed:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import harmonic_mean
+from typing import Any
 
 import numpy as np
 
@@ -277,3 +278,11 @@ def measure(
     """The named metrics of each sample."""
     requests = {key: MetricRequest(sample, tuple(names)) for key, sample in samples.items()}
     return {key: drawn.figures() for key, drawn in draw(requests, resampler).items()}
+
+
+def measure_together(
+    kinds: Mapping[str, Mapping[Any, MetricRequest]], resampler: Resampler
+) -> dict[str, dict[Any, MetricSet]]:
+    """The figures for several kinds of request, for which the people are drawn only once."""
+    drawn = draw({(kind, key): each for kind in kinds for key, each in kinds[kind].items()}, resampler)
+    return {kind: {key: drawn[kind, key].figures() for key in kinds[kind]} for kind in kinds}

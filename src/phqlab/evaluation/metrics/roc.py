@@ -12,7 +12,7 @@ from phqlab.evaluation.inference.sums import Sums
 from phqlab.evaluation.sample import Sample
 
 
-def run_ends(ordered: FloatArray) -> BoolArray:
+def run_ends(ordered: FloatArray | BoolArray) -> BoolArray:
     """Which values are the last of their run of equal values.
 
     >>> run_ends(np.array([1, 1, 2])).tolist()
@@ -23,23 +23,30 @@ def run_ends(ordered: FloatArray) -> BoolArray:
 
 def _in_order(
     person: IntArray, positive: BoolArray, score: FloatArray
-) -> tuple[IntArray, BoolArray, BoolArray]:
-    """Sort by score. Neighbouring scores that all belong to one class act as one tie, which saves work."""
+) -> tuple[IntArray, BoolArray, BoolArray, BoolArray]:
+    """Sort by score, and mark the ends of runs, then of those runs in which both classes tie.
+
+    Neighbouring scores that all belong to one class make one run, which saves work.
+    """
     order = np.argsort(score)
     positive, ends = positive[order], run_ends(score[order])
-    last = np.flatnonzero(ends)
-    share = np.diff(positive.cumsum()[last], prepend=0) / np.diff(last, prepend=-1)
-    ends[last[:-1]] = (share[1:] != share[:-1]) | (share[1:] % 1 != 0)
-    return person[order], positive, ends
+    last, changes, ties = np.flatnonzero(ends), run_ends(positive), np.zeros(len(order), bool)
+    ties[last] = np.diff((changes & ~ends).cumsum()[last], prepend=0) > 0
+    ends &= changes | ties
+    ends[last[:-1]] |= ties[last[1:]]
+    return person[order], positive, ends, ties
 
 
 def area(person: IntArray, positive: BoolArray, score: FloatArray) -> Callable[[IntArray], FloatArray]:
     """A function of the weights that gives the AUC, with ties as half. NaN where a class is missing."""
-    ordered = _in_order(person, positive, score)
+    person, positive, ends, ties = _in_order(person, positive, score)
+    last = np.flatnonzero(ends)
+    # Negatives and the positives that follow them can be counted in one step.
+    ends[last[:-1]] = positive[last[:-1]] | ties[last[:-1]] | ties[last[1:]]
 
     def auc(weights: IntArray) -> FloatArray:
         out = np.empty((len(weights), 3, LANES))
-        ordered_pairs(weights, *ordered, out)
+        ordered_pairs(weights, person, positive, ends, ties, out)
         pairs, negatives, positives = by_resample(out)
         return pairs / (negatives * positives)
 
@@ -69,13 +76,15 @@ def auc_at_bands(sample: Sample) -> Statistic:
 
 def equal_error(sample: Sample) -> Statistic:
     """Where the ROC curve, drawn with straight lines, has sensitivity equal to specificity."""
-    ordered = _in_order(sample.person, sample.positive, sample.predicted)
+    person, positive, ends, _ = _in_order(sample.person, sample.positive, sample.predicted)
     class_sizes = Sums(sample.person, cell=sample.positive.astype(int), n_cells=2)
 
     def statistic(weights: IntArray) -> Draws:
         sizes = class_sizes(weights)[0]
         out = np.empty((len(weights), 4, LANES))
-        equal_error_segment(weights, *ordered, sizes.reshape(2, -1, LANES).swapaxes(0, 1).copy(), out)
+        equal_error_segment(
+            weights, person, positive, ends, sizes.reshape(2, -1, LANES).swapaxes(0, 1).copy(), out
+        )
         start, end = by_resample(out).reshape(2, 2, -1) / sizes  # the shares cleared and missed
         along = (1 - start.sum(axis=0)) / (end - start).sum(axis=0)
         rate = np.clip(start[1] + along * (end - start)[1], 0, 1).round(12)

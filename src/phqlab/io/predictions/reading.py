@@ -210,7 +210,7 @@ def _extras(
         extras["would_decline"] = (~is_missing(table.cells[column])).astype(float)
     if column := table.find("verdict"):
         extras["verdict"] = np.array(
-            [_VERDICTS.get(cell.lower(), np.nan) for cell in table.cells[column]], float
+            [_VERDICTS.get(cell.lower(), np.nan) for cell in table.text(column)], float
         )
     extras = {role: values for role, values in extras.items() if not np.isnan(values[scored]).all()}
     spoken = table.find("spoken_scale")

@@ -8,7 +8,6 @@ import pandas as pd
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 from phqlab.core.errors import InputError
-from phqlab.evaluation.sample import count_people
 from phqlab.io.tables.columns import name_key, one_spelling
 from phqlab.io.tables.quoting import RARE
 from phqlab.io.tables.table import Table
@@ -60,7 +59,7 @@ def sensible_groups(table: Table, names: Iterable[str], person: IntArray) -> dic
         groups = {
             level: members
             for level, members in _masks(_shown(table, column, levels, person.tolist())).items()
-            if level == BLANK or (count_people(person[members]) >= _MIN_PEOPLE_UNASKED and level != RARE)
+            if level == BLANK or (len(pd.unique(person[members])) >= _MIN_PEOPLE_UNASKED and level != RARE)
         }
         if 2 <= len(groups.keys() - {BLANK}) <= _MAX_CODES:
             rare = ~np.any(list(groups.values()), axis=0)
@@ -100,7 +99,7 @@ def _shown(table: Table, column: str, levels: pd.Categorical, people: Sequence[o
     return _categorical(names, levels.codes, [*levels.categories, RARE])
 
 
-def _categorical(names: Sequence[str], codes: IntArray, order: Sequence[str]) -> pd.Categorical:
+def _categorical(names: list[str], codes: IntArray, order: Sequence[str]) -> pd.Categorical:
     """Each row's `names[code]`. The categories are those of `order` that occur."""
     return pd.Categorical(names, list(dict.fromkeys(order))).take(codes).remove_unused_categories()
 
