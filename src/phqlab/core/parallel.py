@@ -2,14 +2,16 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from threading import Lock, RLock, local
 from typing import Any, ParamSpec, TypeVar
 
 from loky import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -79,6 +81,20 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
             _THREAD.cores = outer
             cores.change(1)
     return results
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For work with networks: after each small product, BLAS's idle threads would spin beside ours."""
+    with _libraries().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import numpy  # noqa: F401 (only libraries that are loaded can be found)
+
+    return ThreadpoolController()
 
 
 def loaded_once(load: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -9,6 +9,7 @@ from phqlab.core.arrays import Arrays
 from phqlab.core.corpus import Answer, Corpus
 from phqlab.core.errors import InputError, PhqlabError
 from phqlab.core.observation import AnswerFeatures, Observation
+from phqlab.core.parallel import one_blas_thread
 from phqlab.extraction.answers import ExtractionSettings, failed, process_answer
 from phqlab.extraction.executors import CRASHED, Resources, is_short, run_all
 from phqlab.extraction.extractors.contract import TextExtractor
@@ -21,6 +22,7 @@ _MAIN_LANGUAGE_SHARE = 0.05
 _Text = tuple[str, str, str]  # speaker, content and the words
 
 
+@one_blas_thread()
 def extract_features(corpus: Corpus, settings: ExtractionSettings, resources: Resources) -> list[Observation]:
     """Each visit's own words and speech, with the audio extractors' features."""
     jobs = [(answer, visit.speaker) for visit in corpus.visits for answer in visit.answers]
@@ -87,6 +89,7 @@ def _process(
     return process_answer(answer, speaker, settings, resources.cache, resources.device, partial(step, index))
 
 
+@one_blas_thread()
 def extract_texts(
     extractor: TextExtractor, texts: Sequence[_Text], resources: Resources
 ) -> dict[str, Arrays]:

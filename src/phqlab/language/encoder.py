@@ -131,10 +131,16 @@ def text_encoder(weights: Weights, device: str, exact: bool) -> TextEncoder:
     return in_transformers(weights, device)
 
 
+def require_libraries_for(weights: Weights) -> None:
+    """Raise `MissingExtraError` unless this encoder can run here. Ask before recordings are transcribed."""
+    if weights.fingerprint not in _DEFAULTS:
+        require_extra("models", "A text encoder other than the defaults")
+
+
 @loaded_once
 def in_transformers(weights: Weights, device: str) -> TextEncoder:
     """The encoder with a `TorchTextNetwork`."""
-    require_extra("models", "A text encoder other than the defaults")
+    require_libraries_for(weights)
     from phqlab.language.torch_network import TorchTextNetwork
 
     return TextEncoder(weights, TorchTextNetwork(weights, device))

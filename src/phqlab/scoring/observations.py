@@ -21,7 +21,7 @@ from phqlab.extraction.extractors.statements import are_turns, with_statements
 from phqlab.extraction.pipeline import encoder_for, extract_features, main_languages
 from phqlab.extraction.recording import DEFAULT_SPEECH_ENCODER
 from phqlab.io.problems import listed, refuse
-from phqlab.io.weights.encoders import located
+from phqlab.io.weights.encoders import find_weights, located
 from phqlab.language.conversation import UnclearParticipantError
 
 if TYPE_CHECKING:  # these import scikit-learn, which `transcribe` and `features` can do without
@@ -40,6 +40,10 @@ class FeatureOptions:
 
     def settings_for(self, corpus: Corpus) -> ExtractionSettings:
         """An interview that a clinician rates is never cut: its questions are all that there is."""
+        if self.text_encoder:
+            from phqlab.language.encoder import require_libraries_for
+
+            require_libraries_for(find_weights(located(self.text_encoder)))
         keep = self.keep_questionnaire or (corpus.scale and corpus.scale.clinician_rated)
         encoder = located(self.speech_encoder or DEFAULT_SPEECH_ENCODER)
         return ExtractionSettings(encoder, cut_questionnaire=not keep)
