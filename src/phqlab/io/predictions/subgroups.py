@@ -101,7 +101,8 @@ def _shown(table: Table, column: str, levels: pd.Categorical, people: Sequence[o
 
 def _categorical(names: list[str], codes: IntArray, order: Sequence[str]) -> pd.Categorical:
     """Each row's `names[code]`. The categories are those of `order` that occur."""
-    return pd.Categorical(names, list(dict.fromkeys(order))).take(codes).remove_unused_categories()
+    distinct: pd.Categorical = pd.Categorical(np.array(names, object), list(dict.fromkeys(order)))
+    return distinct.take(codes).remove_unused_categories()
 
 
 def _is_numeric(table: Table, column: str) -> bool:
