@@ -1,33 +1,45 @@
 """How well voices are separated, how often one person is split in two, and what it costs.
 
-`python -m benchmarks.voices [calls] [pairs] [singles] [speed]` runs the parts named, or all.
+`python -m benchmarks.voices [calls] [pairs] [singles] [time]` runs the parts named, or all.
 """
 
 import sys
-import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import cache, partial
 from itertools import combinations
+from multiprocessing import get_context
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
+from time import perf_counter
+from unittest.mock import patch
 
 import numpy as np
 
+import phqlab
 from benchmarks.common import DATA
+from benchmarks.spoken_totals import write_call
 from benchmarks.voices_fit import fit_projection, variation
 from phqlab.core.arrays import SAMPLE_RATE_HZ, FloatArray, IntArray
 from phqlab.core.corpus import Source, Span, Turn
-from phqlab.io.weights.encoders import find_weights
 from phqlab.speech.activity import find_speech
 from phqlab.speech.audio import decode
-from phqlab.speech.diarization.embedding import WEIGHTS
 from phqlab.speech.diarization.voices import Diarization, describe_speech, diarize, separate_voices
-from phqlab.speech.whisper.pipeline import WhisperPipeline
-from phqlab.speech.whisper.windows import plan_windows
 from phqlab.testing.recordings import spliced, telephone
+from tests.measures.questionnaire import scripts
+from tests.measures.spoken import Call
+from tests.measures.spoken import calls as written_calls
 from tests.measures.voices import Speaker, mixed_calls, n_right, speakers_of, words_right
 
 Separate = Callable[[IntArray, Sequence[Span]], Diarization]
+_TALK_WORDS = 1_050
+# With these stand-ins and one speaker, `score` seeks no symptom evidence and no questionnaire.
+_LEFT_OUT: dict[str, Callable[..., object]] = {
+    "estimators.text_features.with_statements": lambda X, *_, **__: X,
+    "language.conversation.separate_questionnaire": lambda turns, _: (turns, []),
+    "scoring.spoken.forms_in": lambda _: [],
+}
 
 
 def _moments(speech: Sequence[Span]) -> FloatArray:
@@ -36,11 +48,6 @@ def _moments(speech: Sequence[Span]) -> FloatArray:
 
 def _n_voices(turns: Sequence[Turn]) -> int:
     return len({turn.speaker for turn in turns})
-
-
-def _word_times(whisper: WhisperPipeline, samples: IntArray, speech: Sequence[Span]) -> FloatArray:
-    words = whisper.run(samples, plan_windows(speech), transcribe=True, language="en").words
-    return np.array([(word.start_s + word.end_s) / 2 for word in words])
 
 
 def calls() -> None:
@@ -130,6 +137,9 @@ def singles() -> None:
             (separate, np.concatenate(actor.clips)) for actors, separate in _emodb_folds() for actor in actors
         ],
         "EATD": [(separate_voices, voice) for voice in _eatd_half()],
+        "EATD, under a minute, repeated six times": [
+            (separate_voices, np.tile(voice, 6)) for voice in _eatd_half() if len(voice) < 60 * SAMPLE_RATE_HZ
+        ],
     }
     print("| One person's clips, joined | Left as one |\n|---|---|")
     for name, voices in alone.items():
@@ -137,26 +147,50 @@ def singles() -> None:
         print(f"| {name} | {left} of {len(voices)} |")
 
 
-def speed() -> None:
-    voices = [np.tile(np.concatenate(speaker.clips), 5) for speaker in speakers_of("librispeech")[:2]]
-    samples = spliced(voices, seed=0)[0][: 600 * SAMPLE_RATE_HZ]
-    whisper = WhisperPipeline(find_weights(WEIGHTS), "cpu")
-    _word_times(whisper, samples, [Span(0, 5)])
-    clock = [time.perf_counter()]
-    speech = find_speech(samples)
-    _word_times(whisper, samples, speech)
-    clock.append(time.perf_counter())
-    separate_voices(samples, speech)  # its weights are loaded here, and that is counted
-    transcribing_s, separating_s = np.diff([*clock, time.perf_counter()])
-    print("\n| Minutes | Transcribing | Separating voices | Added |\n|---|---|---|---|")
+def _ten_minutes() -> Call:
+    """Model-written talk in which no turn comes twice, and then a PHQ-9."""
+    form, _ = next(iter(written_calls("first").values()))
+    turns = (turn for script in scripts("development").values() for turn in script)
+    talk = list(dict.fromkeys((who, text) for inside, who, text in turns if not inside and text.isascii()))
+    n_words = np.cumsum([len(text.split()) for _, text in talk])
+    return [*talk[: n_words.searchsorted(_TALK_WORDS)], *form]
+
+
+def _scoring_s(call: Path, understanding: bool) -> tuple[float, float]:
+    """How long `score` takes with or without understanding the conversation, and how long the voices take."""
+    voices_s = []
+
+    def timed(samples: IntArray, speech: Sequence[Span], n_speakers: int | None) -> Diarization:
+        start_s = perf_counter()
+        found = separate_voices(samples, speech, n_speakers)
+        voices_s.append(perf_counter() - start_s)
+        return found
+
+    replaced: dict[str, Callable[..., object]] = {"speech.diarization.voices.separate_voices": timed}
+    with ExitStack() as stack:
+        for name, stand_in in (replaced if understanding else replaced | _LEFT_OUT).items():
+            stack.enter_context(patch(f"phqlab.{name}", stand_in))
+        start_s = perf_counter()
+        phqlab.score(call, cache=False, speakers=None if understanding else 1)
+        return perf_counter() - start_s, sum(voices_s)
+
+
+def time() -> None:
+    """Each way runs in a process of its own, so that neither finds anything loaded or remembered."""
+    call = Path(gettempdir(), "phqlab-ten-minutes.wav")
+    if not call.exists():
+        write_call(_ten_minutes(), call)
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        (bare_s, _), (full_s, voices_s) = pool.map(_scoring_s, [call, call], [False, True])
+    print("| Minutes | `score` without | With | Added | Added by separating voices |\n|---|---|---|---|---|")
     print(
-        f"| {len(samples) / SAMPLE_RATE_HZ / 60:.0f} | {transcribing_s:.1f} s | {separating_s:.1f} s "
-        f"| {separating_s / transcribing_s:.0%} |"
+        f"| {decode(Source(call)).duration_s / 60:.1f} | {bare_s:.1f} s | {full_s:.1f} s "
+        f"| {full_s / bare_s - 1:.0%} | {voices_s / bare_s:.0%} |"
     )
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, calls, pairs, singles)}
+    parts = {part.__name__: part for part in (time, calls, pairs, singles)}
     for name in sys.argv[1:] or parts:
         parts[name]()
         print()

@@ -107,6 +107,20 @@ def test_a_repeat_is_no_further_evidence():
     assert set(voices_found(repeated)[1]) == {None}
 
 
+def test_a_short_clip_that_is_repeated_counts_once_though_its_first_copy_is_cut_otherwise():
+    once, _ = planted(1, 0, n_blocks=40)
+    repeated = Blocks(*(np.concatenate([getattr(once, field.name)] * 6) for field in fields(once)))
+    repeated = replace(repeated, window=np.arange(240) // 8)
+    repeated.voiceprint[40:56] = planted(1, 0)[0].voiceprint[400:416]
+    assert np.flatnonzero(heard_first(repeated)).tolist() == list(range(40))
+
+
+def test_two_people_stay_two_when_their_talk_is_repeated():
+    once, _ = planted(2, 4, n_blocks=240)
+    repeated = Blocks(*(np.concatenate([getattr(once, field.name)] * 4) for field in fields(once)))
+    assert set(voices_found(replace(repeated, window=np.arange(960) // 8))[1]) == {"voice 1", "voice 2"}
+
+
 def test_told_that_one_person_speaks_it_divides_nothing(readers):
     samples, _ = spliced([readers["1688"], readers["367"]], seed=1)
     assert {turn.speaker for turn in separate_voices(samples, find_speech(samples), 1).turns} == {None}

@@ -44,6 +44,8 @@ def numbers_in(text: str) -> list[int]:
 
 def _days(text: str) -> list[float]:
     numbers = numbers_in(text) or [1]
+    if pattern("by_week").search(text):
+        return [sum(_numbers(re.sub("one week", "", text)))]
     if "percent" in text:
         return [_DAYS * each / 100 for each in numbers if each >= 10]  # "seventy five" is about seventy
     if part := _PART.search(text):

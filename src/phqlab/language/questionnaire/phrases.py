@@ -78,7 +78,8 @@ def _listed_phrases(text: str) -> list[Phrase]:
             continue
         kind, _, points = name.partition(" ")
         before, after = text[max(start - _NEAR, 0) : start].rstrip(), text[end : end + _NEAR].lstrip()
-        alone = kind not in ("no", "more", "less") and sense_of(around(before, after)) == Sense.NOTHING
+        sense = sense_of(around(before, after))
+        alone = kind not in ("no", "more", "less") and sense == Sense.NOTHING
         follows = bool(found) and found[-1].points is not None and not text[found[-1].end : start].strip()
         opens = alone or follows or before[-1:] in ",?" or bool(pattern("before", "$").search(before))
         closes = alone or after[:1] in ",?" or bool(pattern("after").match(after))
@@ -88,7 +89,8 @@ def _listed_phrases(text: str) -> list[Phrase]:
             start = text.rindex(denial[0], 0, start)
             if found and found[-1].end > start:  # "not really" was no answer of its own
                 found.pop()
-        if kind in _NEED_A_CLAUSE and not (opens and closes) and not denial:
+        qualifies = sense in (Sense.WELL, Sense.UNWELL) and pattern("adverb").fullmatch(match[0])
+        if kind in _NEED_A_CLAUSE and not ((opens and closes) or denial or qualifies):
             continue
         reached = end
         if kind != "other":
@@ -102,6 +104,8 @@ def _denials(text: str, listed: list[Phrase]) -> Iterator[Phrase]:
     taken = {at for each in listed if each.kind != "yes" for at in range(each.start, each.end)}
     for start, end in clauses_in(text):
         free = taken.isdisjoint(range(start, end)) and text[end : end + 1] != "?"
+        # "I have, but it's no problem" takes nothing back.
+        free = free and not pattern("affirms").search(text, max(start - _NEAR, 0), start)
         if free and (kind := _DENIALS.get(sense_of(text[start:end]))):
             yield Phrase(kind, None, text[start:end], start, end, True, True, False)
 

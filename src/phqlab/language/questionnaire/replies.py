@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 from phqlab.core.spoken import TOP_POINTS
@@ -93,6 +93,8 @@ def rate(reply: str, setting: Setting) -> Rating:
             continue  # "Never. Now the second."
         clause = around(reply[start : phrase.start], reply[phrase.end : end])
         rating = _rating(phrase, reply, clause, setting)
+        if phrase.kind == "count":
+            setting = replace(setting, lowest=None)  # "Two nights, maybe three."
         if rating.strength == Strength.ASIDE and (n_answers > 1 or "interest" in setting.topics):
             continue  # "I walk the dog every day"
         if not rating.strength or (
@@ -101,9 +103,9 @@ def rate(reply: str, setting: Setting) -> Rating:
             continue
         best, reached = _settled(best, rating, reply[reached : phrase.start]), phrase.end
     rest = reply[reached:]
-    if best.strength == Strength.DENIAL and (
-        pattern("excepts").match(rest.lstrip(",? ")) or _admits(reply, setting)
-    ):
+    if best.strength == Strength.DENIAL and pattern("excepts").match(rest.lstrip(",? ")):
+        return Rating()
+    if best.points == 0 and best.strength < Strength.CHOSEN and _admits(reply, setting):
         return Rating()
     if best.points == TOP_POINTS and best.strength < Strength.CHOSEN and phrases[-1].kind == "fine":
         return Rating(None, best.strength)  # "Always have. No problem there."
@@ -123,7 +125,8 @@ def _of_the_present(reply: str, phrases: list[Phrase]) -> list[Phrase]:
 def _admits(reply: str, setting: Setting) -> bool:
     """Whether some clause says that the person has the symptom, as in "No, I don't sleep"."""
     clauses = (reply[start:end] for start, end in clauses_in(reply))
-    return any(sense_of(each) == Sense.UNWELL and _topics(each) & setting.topics for each in clauses)
+    now = (each for each in clauses if not pattern("elsewhen").search(each))
+    return any(sense_of(each) == Sense.UNWELL and _topics(each) & setting.topics for each in now)
 
 
 def _topics(text: str) -> set[str]:
@@ -145,6 +148,10 @@ def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
             return later
     if earlier.alone and not later.alone and 0 < (later.points or 0) < (earlier.points or 0):
         return earlier  # "Most days. Some days it's really bad."
+    if later.points == 0 and earlier.points and _topics(between):
+        return earlier  # "Down, a few days. Hopeless, never."
+    if earlier.alone and later.alone and (later.points or 0) > (earlier.points or 0):
+        return Rating(None, Strength.CHOSEN)
     withdrawn = earlier.points and pattern("withdraws").match(between.lstrip(",? "))
     if (
         withdrawn

@@ -22,7 +22,7 @@ class Sense(Enum):
     WELL, UNWELL
         "I sleep fine", "No trouble there"; "I can't sleep", "I'm exhausted".
     PLEASANT, OTHER
-        It has words of no known class, with or without some that speak of being well.
+        It is not understood, and does or does not mention something good: "I have energy for the gym".
     """
 
     NOTHING = auto()
@@ -53,6 +53,8 @@ def sense_of(clause: str) -> Sense:
         return Sense.UNWELL
     if n["good"] or (n["able"] and n["faculty"]):
         return Sense.PLEASANT if n["unknown"] else Sense.WELL
-    if n["unknown"] or n["faculty"]:
+    if n["unknown"] or (n["faculty"] and n["degree"]):
         return Sense.OTHER
+    if n["faculty"]:
+        return Sense.PLEASANT
     return Sense.DENIES if negated else Sense.NOTHING

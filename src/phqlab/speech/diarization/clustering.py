@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from phqlab.core.arrays import BoolArray, FloatArray, IntArray
 
@@ -20,6 +21,7 @@ _ODDS_PER_COSINE = 10.0
 _PURE = 0.85  # the share of a window's blocks that makes it one voice's
 _SAME_SOUND = 0.9  # a cosine that two windows seldom reach unless one is a copy
 _NEIGHBOURS = 25  # windows that are judged together, since a copy is not cut at quite the same places
+_ONE_ROUND = 0.25  # a quantile of the distances back to the latest copy, since some copies are missed
 _ROWS_AT_ONCE = 512
 
 
@@ -104,18 +106,20 @@ def likeness(blocks: Blocks, second: BoolArray) -> float:
 
 def heard_first(blocks: Blocks) -> BoolArray:
     """The blocks that repeat no earlier stretch of sound. A repeat is no further evidence of anything."""
-    from scipy.ndimage import median_filter
-
-    prints, _, sizes = blocks.windows()
-    nearest = [
-        np.tril(prints[first : first + _ROWS_AT_ONCE] @ prints[: first + _ROWS_AT_ONCE].T, first - 1).max(
-            axis=1
-        )
-        for first in range(0, len(prints), _ROWS_AT_ONCE)
-    ]
-    fresh = median_filter(np.concatenate(nearest), _NEIGHBOURS, mode="constant") < _SAME_SOUND
-    # Where most is a repeat, what seems new after the first round is a copy that was missed.
-    return np.repeat(np.logical_and.accumulate(fresh) if fresh.mean() < 0.5 else fresh, sizes)
+    prints, firsts, sizes = blocks.windows()
+    nearest, original = np.zeros(len(prints)), np.zeros(len(prints), int)
+    for first in range(0, len(prints), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        earlier = np.tril(prints[rows] @ prints[: rows.stop].T, first - 1)
+        nearest[rows] = earlier.max(axis=1)
+        original[rows] = np.where(earlier >= _SAME_SOUND, np.arange(earlier.shape[1]), 0).max(axis=1)
+    around = sliding_window_view(np.pad(nearest, _NEIGHBOURS // 2), _NEIGHBOURS)
+    fresh = np.median(around, axis=1) < _SAME_SOUND
+    if fresh.mean() < 0.5:
+        # Most is a repeat, so whatever seems new after the first round is a copy that was missed.
+        lags = (firsts - firsts[original])[nearest >= _SAME_SOUND]
+        fresh = np.logical_and.accumulate(fresh) & (firsts + sizes // 2 < np.quantile(lags, _ONE_ROUND))
+    return np.repeat(fresh, sizes)
 
 
 def best_path(evidence: FloatArray, costs: list[float]) -> BoolArray:

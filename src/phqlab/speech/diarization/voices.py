@@ -25,7 +25,7 @@ from phqlab.speech.diarization.clustering import (
     likeness,
 )
 
-VERSION = 3
+VERSION = 4
 MAX_VOICES = 4
 _WINDOW_BLOCKS = 8
 _MIN_SPEECH_S = 6
@@ -85,7 +85,7 @@ def describe_speech(
 
     `projection` whitens one voice's variation. Its last column measures arousal.
     """
-    # These import torch.
+    # These load ONNX Runtime, which a cached result does not need.
     from phqlab.speech.diarization.embedding import count_blocks, describe_blocks, rough_pitch
     from phqlab.speech.diarization.voiceprints import voiceprints
 
