@@ -64,7 +64,7 @@ def precision() -> Rows:
         )
 
     table, starter = corpus("selfreport/depression.csv")[["speaker", "text"]], phqlab.load_model()
-    exact = replace(starter, inputs=replace(starter.inputs, exact_text=True))
+    exact = replace(starter, inputs=replace(starter.inputs, exact=True))
     yield change("the starter", *(phqlab.score(table, model=m)["predicted"] for m in (starter, exact)))
 
     table = corpus("eatd/corpus.csv")
@@ -72,7 +72,9 @@ def precision() -> Rows:
     unseen = table.query("split != 'train'")[:90]
     fast = phqlab.score(unseen, model=model)["predicted"]
     load_whisper.cache_clear()
-    with patch("phqlab.speech.whisper.pipeline.WhisperEncoder", partial(WhisperEncoder, exact=True)):
+    with patch(
+        "phqlab.speech.whisper.pipeline.WhisperEncoder", lambda w, exact: WhisperEncoder(w, exact=True)
+    ):
         yield change(
             "an eatd model's speech", fast, phqlab.score(unseen, model=model, cache=False)["predicted"]
         )

@@ -38,6 +38,7 @@ def adapt(
     natural: options.Natural = None,
     resamples: options.Resamples = 10_000,
     seed: options.Seed = 0,
+    recogniser: options.Recogniser = None,
     cache: options.Cache = None,
     device: options.Device = "auto",
     workers: options.Workers = 1,
@@ -62,7 +63,7 @@ def adapt(
     from phqlab.evaluation.options import EvaluationOptions
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources
-    from phqlab.scoring.observations import FeatureOptions
+    from phqlab.scoring.observations import FeatureOptions, with_recogniser
     from phqlab.sites.adaptation import adapt_model
     from phqlab.training.folds import Design
     from phqlab.training.options import TrainingOptions
@@ -79,10 +80,10 @@ def adapt(
         reading=ReadOptions(
             scale, cutoff, labels, columns or {}, date_order, participant, language, coding, answers, speakers
         ),
-        features=FeatureOptions(Resources(Cache.at(cache), device, workers, cluster)),
+        features=FeatureOptions(Resources(Cache.at(cache), device, workers, cluster), recogniser=recogniser),
         design=Design(folds, seed, learning_curve=False),
         judging=EvaluationOptions(
             options.as_tuple(by), resamples, seed, prevalence, None, retest, reliability, natural
         ),
     )
-    return adapt_model(as_model(model), corpus, training, out)
+    return adapt_model(with_recogniser(as_model(model), recogniser), corpus, training, out)

@@ -27,6 +27,7 @@ def dataset(
     participant: options.Participant = None,
     speakers: options.Speakers = None,
     language: options.Language = None,
+    recogniser: options.Recogniser = None,
     speech_encoder: options.SpeechEncoder = None,
     text_encoder: options.TextEncoder = None,
     keep_questionnaire: options.KeepQuestionnaire = False,
@@ -59,5 +60,5 @@ def dataset(
         scale, cutoff, labels, columns or {}, date_order, participant, language, coding, answers, speakers
     )
     resources = Resources(Cache.at(cache), device, workers, cluster)
-    features = FeatureOptions(resources, speech_encoder, text_encoder, keep_questionnaire)
+    features = FeatureOptions(resources, speech_encoder, text_encoder, keep_questionnaire, recogniser)
     return labelled_observations(corpus, estimator, reading, features)

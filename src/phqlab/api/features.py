@@ -31,6 +31,7 @@ def features(
     participant: options.Participant = None,
     speakers: options.Speakers = None,
     language: options.Language = None,
+    recogniser: options.Recogniser = None,
     speech_encoder: options.SpeechEncoder = None,
     text_encoder: options.TextEncoder = None,
     keep_questionnaire: options.KeepQuestionnaire = False,
@@ -69,7 +70,7 @@ def features(
     corpus = read_inputs(sources, reading)
     outputs.protect(corpus)
     table = feature_table(
-        corpus, names, FeatureOptions(resources, speech_encoder, text_encoder, keep_questionnaire)
+        corpus, names, FeatureOptions(resources, speech_encoder, text_encoder, keep_questionnaire, recogniser)
     )
     outputs.write_file(out, lambda path: write_features(table, path))
     return table

@@ -35,6 +35,7 @@ def labels(
     participant: options.Participant = None,
     speakers: options.Speakers = None,
     language: options.Language = None,
+    recogniser: options.Recogniser = None,
     cache: options.Cache = None,
     device: options.Device = "auto",
     workers: options.Workers = 1,
@@ -75,4 +76,4 @@ def labels(
     )
     resources = Resources(Cache.at(cache), device, workers)
     require_models = partial(require_extra, "score", "phqlab's labels")
-    return label_inputs(options.as_tuple(table), reading, resources, out, require_models)
+    return label_inputs(options.as_tuple(table), reading, resources, out, require_models, recogniser)

@@ -42,6 +42,7 @@ def score(
     participant: options.Participant = None,
     speakers: options.Speakers = None,
     language: options.Language = None,
+    recogniser: options.Recogniser = None,
     cache: options.Cache = None,
     device: options.Device = "auto",
     workers: options.Workers = 1,
@@ -84,5 +85,7 @@ def score(
         options.as_tuple(covariates),
     )
     resources = Resources(Cache.at(cache), device, workers, cluster)
-    scoring = ScoringOptions(model, params or {}, prevalence, reading, resources, population, items)
+    scoring = ScoringOptions(
+        model, params or {}, prevalence, reading, resources, population, items, recogniser
+    )
     return score_inputs(options.as_tuple(inputs), scoring, out, report, passages)

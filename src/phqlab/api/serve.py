@@ -47,6 +47,7 @@ def serve(
     max_megabytes: Annotated[float, Option("The largest upload.")] = 128,
     max_minutes: Annotated[float, Option("The longest recording.")] = 20,
     queue: Annotated[int, Option("Requests that may be uploading, waiting or being scored at once.")] = 256,
+    recogniser: options.Recogniser = None,
     device: options.Device = "auto",
     on_ready: Annotated[
         Callable[[str], object], Option("Is told the page's address once it answers.", python_only=True)
@@ -64,10 +65,13 @@ def serve(
     require_extra("server", "phqlab's serve")
     require_extra("score", "phqlab's serve")
     from phqlab.report.individual.help import HELP
+    from phqlab.scoring.observations import with_recogniser
     from phqlab.server.running import run_server
     from phqlab.server.settings import Settings
+    from phqlab.zoo.saving import as_model
 
     network = (host, port, options.as_tuple(names), token, tls_cert, tls_key)
     page = (store, error, HELP if help_text is None else help_text, prevalence)
     limits = (max_megabytes, max_minutes, queue, device)
+    model = with_recogniser(as_model(model), recogniser)
     run_server(model, Settings(*network, *page, *limits, scale, population, collect, messages), on_ready)

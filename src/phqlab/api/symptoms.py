@@ -25,6 +25,7 @@ def symptoms(
     participant: options.Participant = None,
     speakers: options.Speakers = None,
     language: options.Language = None,
+    recogniser: options.Recogniser = None,
     speech_encoder: options.SpeechEncoder = None,
     text_encoder: options.TextEncoder = None,
     cache: options.Cache = None,
@@ -62,5 +63,5 @@ def symptoms(
         n_speakers=speakers,
     )
     resources = Resources(Cache.at(cache), device, workers, cluster)
-    features = FeatureOptions(resources, speech_encoder, text_encoder)
+    features = FeatureOptions(resources, speech_encoder, text_encoder, recogniser=recogniser)
     return symptom_table(options.as_tuple(inputs), reading, features, out, quotes)

@@ -47,6 +47,7 @@ def train(
     participant: options.Participant = None,
     speakers: options.Speakers = None,
     language: options.Language = None,
+    recogniser: options.Recogniser = None,
     speech_encoder: options.SpeechEncoder = None,
     text_encoder: options.TextEncoder = None,
     keep_questionnaire: options.KeepQuestionnaire = False,
@@ -114,7 +115,7 @@ def train(
             features,
             options.as_tuple(covariates),
         ),
-        features=FeatureOptions(resources, speech_encoder, text_encoder, keep_questionnaire),
+        features=FeatureOptions(resources, speech_encoder, text_encoder, keep_questionnaire, recogniser),
         design=Design(folds, seed, repeats_in_training, learning_curve),
         judging=EvaluationOptions(
             options.as_tuple(by), resamples, seed, prevalence, threshold, retest, reliability, natural, width

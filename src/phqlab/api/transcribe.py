@@ -17,6 +17,7 @@ def transcribe(
     language: options.Language = None,
     participant: options.Participant = None,
     speakers: options.Speakers = None,
+    recogniser: options.Recogniser = None,
     speech_encoder: options.SpeechEncoder = None,
     cache: options.Cache = None,
     device: options.Device = "auto",
@@ -40,4 +41,6 @@ def transcribe(
     from phqlab.scoring.transcription import transcribe_file
 
     resources = Resources(Cache.at(cache), device)
-    return transcribe_file(audio, out, language, participant, speakers, speech_encoder, resources)
+    return transcribe_file(
+        audio, out, language, participant, speakers, recogniser or speech_encoder, resources
+    )

@@ -8,6 +8,7 @@ from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import documented
 
 if TYPE_CHECKING:
+    from phqlab.scoring.observations import with_recogniser
     from phqlab.sites.validation import Validation
 
 
@@ -37,6 +38,7 @@ def validate(
     natural: options.Natural = None,
     resamples: options.Resamples = 10_000,
     seed: options.Seed = 0,
+    recogniser: options.Recogniser = None,
     cache: options.Cache = None,
     device: options.Device = "auto",
     workers: options.Workers = 1,
@@ -83,7 +85,7 @@ def validate(
     )
     resources = Resources(Cache.at(cache), device, workers, cluster)
     return validate_model(
-        as_model(model),
+        with_recogniser(as_model(model), recogniser),
         corpus,
         out,
         population=population,

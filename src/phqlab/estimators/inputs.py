@@ -18,7 +18,8 @@ class Inputs:
     reads_statements : whether an estimator that can do so goes by the symptom evidence. Not in format 1.
     joins_rows : whether it then reads a visit's rows as one conversation.
     features, covariates : the names of the user's own columns that it needs.
-    exact_text : whether it learned from embeddings that were not made in 8-bit integers, as in format 1.
+    exact : whether it learned from embeddings that were not made in 8-bit integers, as in format 1.
+    recogniser : the Whisper model that writes the words. By default it is the speech encoder.
     """
 
     speech_encoder: str
@@ -30,7 +31,11 @@ class Inputs:
     joins_rows: bool = False
     features: tuple[str, ...] = field(default=(), repr=False)
     covariates: tuple[str, ...] = ()
-    exact_text: bool = field(default=False, repr=False)
+    exact: bool = field(default=False, repr=False)
+    recogniser: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "recogniser", self.recogniser or self.speech_encoder)
 
     @classmethod
     def of(
@@ -47,8 +52,9 @@ class Inputs:
 
         An encoder that has changed on the hub since then is named by its recorded revision.
         """
-        speech, text = map(self._as_trained, (self.speech_encoder, self.text_encoder))
-        return replace(self, speech_encoder=speech, text_encoder=text)
+        names = self.speech_encoder, self.text_encoder, self.recogniser
+        speech, text, recogniser = map(self._as_trained, names)
+        return replace(self, speech_encoder=speech, text_encoder=text, recogniser=recogniser)
 
     def _as_trained(self, name: str) -> str:
         trained_with = self.fingerprints.get(name)

@@ -26,5 +26,5 @@ def read_words(
     encoder = inputs.text_encoder
     if inputs.reads_statements and estimator.reads_statements:
         X = with_statements(X, encoder, resources, prompts, question, joins_rows=inputs.joins_rows)
-    meaning = Meaning(encoder, inputs.exact_text)
+    meaning = Meaning(encoder, inputs.exact)
     return with_text_features(X, (meaning, *estimator.text_extractors(encoder)), resources)

@@ -40,7 +40,7 @@ class ExtractionSettings:
 
     Attributes
     ----------
-    speech_encoder : str
+    recogniser : str
         The Whisper model that transcribes, by hub name or folder.
     extractors : tuple
         The audio extractors to run. Without any, a recording is opened only if its words are not given.
@@ -52,7 +52,7 @@ class ExtractionSettings:
         A longer recording is refused.
     """
 
-    speech_encoder: str = DEFAULT_SPEECH_ENCODER
+    recogniser: str = DEFAULT_SPEECH_ENCODER
     extractors: tuple[AudioExtractor, ...] = ()
     cut_questionnaire: bool = True
     languages: tuple[str, ...] = ()
@@ -126,8 +126,8 @@ def failed(features: AnswerFeatures, error: Exception) -> AnswerFeatures:
 
 def _transcript(recording: CachedRecording, settings: ExtractionSettings) -> Transcript:
     if is_labelled(turns := recording.answer.turns):
-        return transcribe_recording(recording, turns, settings.speech_encoder, settings.languages)
-    return who_says_what(recording, settings.speech_encoder, settings.languages)
+        return transcribe_recording(recording, turns, settings.recogniser, settings.languages)
+    return who_says_what(recording, settings.recogniser, settings.languages)
 
 
 def _speakers(

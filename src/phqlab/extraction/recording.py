@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from threading import RLock
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from phqlab.core.arrays import Arrays, IntArray
 from phqlab.core.corpus import Answer, Source, Span, Turn, Word
+from phqlab.core.parallel import loaded_once
 from phqlab.core.spans import merged, outside, spans_of, total_s, within
 from phqlab.extraction.cache import CacheEntries
 from phqlab.io.weights.encoders import find_weights
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
     from phqlab.speech.whisper.pipeline import WhisperOutput, WhisperPipeline
 
 DEFAULT_SPEECH_ENCODER = "openai/whisper-base"
-VERSION = 3  # part of every key: raise it whenever finding speech, words or the embedding changes
+VERSION = 4  # part of every key: raise it whenever finding speech, words or the embedding changes
 _SURE_OF_LANGUAGE = 0.8
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -54,25 +56,39 @@ class CachedRecording:
     max_s: float = MAX_HOURS * 3600
     advance: Callable[[float], object] = lambda share: None
     _languages: dict[object, list[str]] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _known: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+    _lock: RLock = field(default_factory=RLock, init=False, repr=False, compare=False)
 
-    @cached_property
+    @property
     def decoded(self) -> Recording:
         """The samples."""
-        return decode(self.source, self.max_s)
+        return self._once("decoded", lambda: decode(self.source, self.max_s))
 
-    @cached_property
+    @property
     def format(self) -> AudioFormat:
         """The file's format, with the duration that was really decoded."""
-        found = self.entries.record(
-            ("format", VERSION), lambda: [*astuple(self.decoded.format)[:-1], self.decoded.duration_s]
-        )
-        return AudioFormat(*found)
 
-    @cached_property
+        def measure() -> object:
+            return [*astuple(self.decoded.format)[:-1], self.decoded.duration_s]
+
+        return self._once("format", lambda: AudioFormat(*self.entries.record(("format", VERSION), measure)))
+
+    @property
     def activity(self) -> list[Span]:
         """Where anyone speaks."""
-        found = self.entries.record(("activity", VERSION), lambda: find_speech(self.decoded.samples))
-        return [Span(*span) for span in found]
+
+        def find() -> list[Span]:
+            found = self.entries.record(("activity", VERSION), lambda: find_speech(self.decoded.samples))
+            return [Span(*span) for span in found]
+
+        return self._once("activity", find)
+
+    def _once(self, name: str, make: Callable[[], _Value]) -> _Value:
+        """Before Python 3.12, `cached_property` would make every other recording wait for this one."""
+        with self._lock:
+            if name not in self._known:
+                self._known[name] = make()
+        return self._known[name]
 
     def diarization(self) -> voices.Diarization:
         """Who speaks when, by channel or by voice. A lone speaker has no name."""
@@ -166,35 +182,41 @@ class Speech:
         spans, avoid = (np.array(part, dtype=float).round(3).tobytes() for part in (self.spans, self.avoid))
         return VERSION, self.channel, spans, avoid
 
-    def words(self, encoder: str, language: str | None) -> tuple[list[Word], dict[str, float]]:
-        """The words, and the likeliest languages. The same pass leaves the embedding in the cache."""
+    def words(self, recogniser: str, language: str | None) -> tuple[list[Word], dict[str, float]]:
+        """The words, and the likeliest languages. The same pass caches the recogniser's embedding."""
 
         def transcribe() -> object:
-            output = self._run_whisper(encoder, transcribe=True, language=language)
-            self.recording.entries.put(self._embedding_key(encoder), self._embedding_arrays(output))
+            whisper = load_whisper(recogniser, self.recording.device)
+            output = self._run_whisper(whisper, transcribe=True, language=language)
+            self.recording.entries.put(self._embedding_key(recogniser), self._embedding_arrays(output))
             return [astuple(word) for word in output.words], output.languages, *output.other_languages
 
-        key = ("words", find_weights(encoder).fingerprint, language, *self.key)
+        key = ("words", find_weights(recogniser).fingerprint, language, *self.key)
         words, languages, *others = self.recording.entries.record(key, transcribe)
         self.recording._languages[self.key] = [next(iter(languages)), *others] if words else []
         return [Word(*word) for word in words], languages
 
-    def embedding(self, encoder: str) -> Arrays:
+    def embedding(self, encoder: str, *, exact: bool = False) -> Arrays:
         """Whisper's acoustic embedding as `vector`, and the seconds of speech as `weight`."""
-        return self.recording.entries.arrays(
-            self._embedding_key(encoder),
-            lambda: self._embedding_arrays(self._run_whisper(encoder, transcribe=False)),
-        )
 
-    def _embedding_key(self, encoder: str) -> tuple[object, ...]:
-        return "acoustic", find_weights(encoder).fingerprint, *self.key
+        def encode() -> Arrays:
+            device = self.recording.device
+            whisper = load_whisper(encoder, device, exact=True) if exact else load_whisper(encoder, device)
+            return self._embedding_arrays(self._run_whisper(whisper, transcribe=False))
+
+        return self.recording.entries.arrays(self._embedding_key(encoder, exact), encode)
+
+    def _embedding_key(self, encoder: str, exact: bool = False) -> tuple[object, ...]:
+        return "acoustic", find_weights(encoder).fingerprint, exact, *self.key
 
     def _embedding_arrays(self, output: "WhisperOutput") -> Arrays:
         return {"vector": output.embedding, "weight": np.array(total_s(self.spans))}
 
-    def _run_whisper(self, encoder: str, *, transcribe: bool, language: str | None = None) -> "WhisperOutput":
+    def _run_whisper(
+        self, whisper: "WhisperPipeline", *, transcribe: bool, language: str | None = None
+    ) -> "WhisperOutput":
         share = total_s(self.spans) / max(total_s(self.recording.activity), total_s(self.spans))
-        return load_whisper(encoder, self.recording.device).run(
+        return whisper.run(
             self.samples,
             plan_windows(self.spans, self.avoid),
             transcribe=transcribe,
@@ -203,9 +225,9 @@ class Speech:
         )
 
 
-@cache
-def load_whisper(encoder: str, device: str) -> "WhisperPipeline":
+@loaded_once
+def load_whisper(encoder: str, device: str, *, exact: bool = False) -> "WhisperPipeline":
     """Loaded once in each process, and not at all while the cache has every answer."""
     from phqlab.speech.whisper.pipeline import WhisperPipeline
 
-    return WhisperPipeline(find_weights(encoder), device)
+    return WhisperPipeline(find_weights(encoder), device, exact=exact)

@@ -28,7 +28,7 @@ class Transcript:
 
 
 def transcribe_recording(
-    recording: CachedRecording, speakers: Sequence[Turn], encoder: str, expected: Collection[str] = ()
+    recording: CachedRecording, speakers: Sequence[Turn], recogniser: str, expected: Collection[str] = ()
 ) -> Transcript:
     """Transcribe each of the `speakers` apart, so that no window mixes two people.
 
@@ -42,12 +42,12 @@ def transcribe_recording(
         if not speech.spans:
             continue
         words, languages = speech.words(
-            encoder, recording.answer.language or next(iter(spoken.values()), None)
+            recogniser, recording.answer.language or next(iter(spoken.values()), None)
         )
         plausible = (code for code, p in languages.items() if code in expected and p > PLAUSIBLE_LANGUAGE)
         language = next(plausible, best := next(iter(languages)))
         if language != best:
-            words, _ = speech.words(encoder, language)
+            words, _ = speech.words(recogniser, language)
         sentences[name], spoken[name] = _sentences(words, name), language
     turns = sorted((turn for own in sentences.values() for turn in own), key=lambda turn: turn.start_s or 0)
     return Transcript(tuple(turns), next(iter(spoken.values())) if turns else None, speakers, spoken)

@@ -62,7 +62,12 @@ Speakers = Annotated[int | None, Option("How many people speak in a recording. D
 Language = Annotated[str | None, Option("A code such as en or zh. Detected by default.")]
 
 # Features
-SpeechEncoder = Annotated[str | None, Option("A Whisper model's hub name or folder.", "NAME")]
+SpeechEncoder = Annotated[
+    str | None, Option("The Whisper model for the sound, and by default for the words.", "NAME")
+]
+Recogniser = Annotated[
+    str | None, Option("The Whisper model that writes the words: a hub name or a folder.", "NAME")
+]
 TextEncoder = Annotated[str | None, Option("A text encoder's hub name or folder.", "NAME")]
 KeepQuestionnaire = Annotated[bool, Option("Do not cut out a questionnaire that is read aloud.")]
 

@@ -35,7 +35,7 @@ def feature_table(corpus: Corpus, names: list[str], options: observing.FeatureOp
     if names == ["covarep"]:
         return covarep_rows(corpus, options.resources)
     settings = options.settings_for(corpus)
-    audio: dict[str, AudioExtractor] = {"acoustic": Acoustic(settings.speech_encoder), "voice": Voice()}
+    audio: dict[str, AudioExtractor] = {"acoustic": Acoustic(options.acoustic_encoder), "voice": Voice()}
     settings = replace(settings, extractors=tuple(audio[name] for name in names if name in audio))
     X = extract_features(corpus, settings, options.resources)
     observing.refuse_if_all_unreadable(corpus, X)

@@ -35,6 +35,7 @@ def label_inputs(
     resources: Resources,
     out: Destination,
     require_models: Callable[[], object],
+    recogniser: str | None = None,
 ) -> pd.DataFrame:
     """A row for each form, which is also written to `out`. See `phqlab.labels`.
 
@@ -46,7 +47,11 @@ def label_inputs(
     export = _export(inputs[0], reading) if len(inputs) == 1 else None
     if export is None:
         require_models()
-    forms = _spoken(inputs, reading, resources, outputs) if export is None else score_forms(export, reading)
+    forms = (
+        _spoken(inputs, reading, resources, outputs, recogniser)
+        if export is None
+        else score_forms(export, reading)
+    )
     outputs.write_file(out, lambda path: write_forms(forms, path))
     return forms
 
@@ -71,10 +76,16 @@ def _export(given: TableSource, reading: ReadOptions) -> Table | None:
 
 
 def _spoken(
-    inputs: Sequence[TableSource], reading: ReadOptions, resources: Resources, outputs: Outputs
+    inputs: Sequence[TableSource],
+    reading: ReadOptions,
+    resources: Resources,
+    outputs: Outputs,
+    recogniser: str | None,
 ) -> pd.DataFrame:
     from phqlab.extraction.answers import ExtractionSettings
     from phqlab.extraction.pipeline import extract_features
+    from phqlab.extraction.recording import DEFAULT_SPEECH_ENCODER
+    from phqlab.io.weights.encoders import located
     from phqlab.scoring.observations import problems_in, refuse_if_all_unreadable
     from phqlab.scoring.spoken import forms_in
 
@@ -82,7 +93,7 @@ def _spoken(
         raise InputError(f"A questionnaire that is read aloud can be scored as {', '.join(N_ITEMS)} only.")
     corpus = read_inputs(inputs, replace(reading, scale=None, cutoff=None))
     outputs.protect(corpus)
-    X = extract_features(corpus, ExtractionSettings(), resources)
+    X = extract_features(corpus, ExtractionSettings(located(recogniser or DEFAULT_SPEECH_ENCODER)), resources)
     refuse_if_all_unreadable(corpus, X)
     found = [forms_in(observation) for observation in X]
     # A total needs no choice of speaker, and nothing here is cut for a model.

@@ -37,6 +37,12 @@ class FeatureOptions:
     speech_encoder: str | None = None
     text_encoder: str | None = None
     keep_questionnaire: bool = False
+    recogniser: str | None = None
+
+    @property
+    def acoustic_encoder(self) -> str:
+        """The speech encoder that was asked for, or else the default."""
+        return located(self.speech_encoder or DEFAULT_SPEECH_ENCODER)
 
     def settings_for(self, corpus: Corpus) -> ExtractionSettings:
         """An interview that a clinician rates is never cut: its questions are all that there is."""
@@ -45,8 +51,8 @@ class FeatureOptions:
 
             require_libraries_for(find_weights(located(self.text_encoder)))
         keep = self.keep_questionnaire or (corpus.scale and corpus.scale.clinician_rated)
-        encoder = located(self.speech_encoder or DEFAULT_SPEECH_ENCODER)
-        return ExtractionSettings(encoder, cut_questionnaire=not keep)
+        recogniser = located(self.recogniser or self.acoustic_encoder)
+        return ExtractionSettings(recogniser, cut_questionnaire=not keep)
 
     def text_encoder_for(self, observations: Sequence[Observation]) -> str:
         """The text encoder that was asked for, or else the one for these visits' languages."""
@@ -62,7 +68,8 @@ def observe_for_training(
 
     options = options or FeatureOptions()
     resources, settings = options.resources, options.settings_for(corpus)
-    needs = [estimator.audio_extractors(settings.speech_encoder) for estimator in estimators]
+    speech_encoder = options.acoustic_encoder
+    needs = [estimator.audio_extractors(speech_encoder) for estimator in estimators]
     extracted = {
         each: _extract_in_main_languages(corpus, replace(settings, extractors=each), resources)
         for each in dict.fromkeys(needs)
@@ -75,7 +82,7 @@ def observe_for_training(
     reads = any(estimator.reads_statements for estimator in estimators) and is_symptom_talk(
         with_statements(first, encoder, resources, prompts, joins_rows=joins_rows)
     )
-    inputs = Inputs(settings.speech_encoder, encoder, reads_statements=reads, joins_rows=joins_rows)
+    inputs = Inputs(speech_encoder, encoder, reads_statements=reads, joins_rows=joins_rows)
     observations = [
         read_words(extracted[each], estimator, inputs, resources, prompts * estimator.learns_prompts_apart)
         for estimator, each in zip(estimators, needs, strict=True)
@@ -84,14 +91,24 @@ def observe_for_training(
         X if estimator.reads_supplied else [replace(o, supplied=NOTHING) for o in X]
         for estimator, X in zip(estimators, observations, strict=True)
     ]
-    features = {encoder: Meaning.name, settings.speech_encoder: Acoustic.name}
+    features = {encoder: Meaning.name, speech_encoder: Acoustic.name}
     used = [
         name
         for name, feature in features.items()
         if any(observation.each(feature) for each in observations for observation in each)
     ]
-    inputs = Inputs.of(settings.speech_encoder, encoder, settings.cut_questionnaire, used)
-    return observations, replace(inputs, reads_statements=reads, joins_rows=joins_rows)
+    inputs = Inputs.of(speech_encoder, encoder, settings.cut_questionnaire, used)
+    inputs = replace(inputs, reads_statements=reads, joins_rows=joins_rows, recogniser=settings.recogniser)
+    return observations, inputs
+
+
+def with_recogniser(model: "Model", recogniser: str | None) -> "Model":
+    """The model with its words written by `recogniser`. For None, by the one that it was trained with."""
+    if not recogniser:
+        return model
+    find_weights(name := located(recogniser))  # a wrong name fails now, and not at the first recording
+    others = tuple(with_recogniser(each, name) for each in model.other_outcomes)
+    return replace(model, inputs=replace(model.inputs, recogniser=name), other_outcomes=others)
 
 
 def observe_for(model: "Model", corpus: Corpus, resources: Resources, **limits: Any) -> list[Observation]:
@@ -126,8 +143,11 @@ def observe_like(
 def _extract_like(
     estimator: "Estimator", inputs: Inputs, corpus: Corpus, resources: Resources, **limits: Any
 ) -> list[Observation]:
-    audio = estimator.audio_extractors(inputs.speech_encoder)
-    settings = ExtractionSettings(inputs.speech_encoder, audio, inputs.cut_questionnaire, **limits)
+    audio = tuple(
+        replace(each, exact=inputs.exact) if isinstance(each, Acoustic) else each
+        for each in estimator.audio_extractors(inputs.speech_encoder)
+    )
+    settings = ExtractionSettings(inputs.recogniser, audio, inputs.cut_questionnaire, **limits)
     return extract_features(as_trained(corpus, inputs.features, inputs.covariates), settings, resources)
 
 

@@ -37,6 +37,7 @@ class ScoringOptions:
     resources: Resources
     population: TableSource | None = None
     items: TableSource | None = None
+    recogniser: str | None = None
 
     def __post_init__(self) -> None:
         check_params(self.params)
@@ -78,7 +79,7 @@ def score_inputs(
     else:
         if options.population is not None:
             raise InputError("--population needs a model that was trained on labels. Leave it out.")
-        features = observing.FeatureOptions(resources)
+        features = observing.FeatureOptions(resources, recogniser=options.recogniser)
         model, X = zero_shot_model(str(options.model), corpus, options.params, reading, features)
     observing.refuse_if_all_unreadable(corpus, X)
     warn_all(observing.problems_in(corpus, X))
@@ -123,7 +124,7 @@ def _with_answered_items(
 
 
 def _saved_model(options: ScoringOptions, with_passages: bool) -> Model:
-    model = as_model(options.model)
+    model = observing.with_recogniser(as_model(options.model), options.recogniser)
     model = restated(model, options.reading.scale, options.population, options.prevalence)
     if (cutoff := options.reading.cutoff) not in (None, model.scale.cutoff):
         raise InputError(f"This model is not calibrated for --cutoff {cutoff:g}. Train one with it.")

@@ -25,7 +25,7 @@ def transcribe_file(
     language: str | None,
     participant: str | None,
     n_speakers: int | None,
-    speech_encoder: str | None,
+    recogniser: str | None,
     resources: Resources,
 ) -> dict[str, Any]:
     """Transcribe a recording, and write it in the format that `out` ends in. See `phqlab.transcribe`."""
@@ -46,7 +46,7 @@ def transcribe_file(
     entries = resources.cache.entries(resources.cache.digest(source), source.path.stem)
     with progress("Transcribing", 1, "recording") as advance:
         recording = CachedRecording(answer, source, entries, resources.device, advance=advance)
-        transcript = who_says_what(recording, speech_encoder or DEFAULT_SPEECH_ENCODER)
+        transcript = who_says_what(recording, recogniser or DEFAULT_SPEECH_ENCODER)
     require_voice(transcript.speakers, participant)
     warn_all(Problem("warning", answer.place, text) for text in recording.warnings())
     turns, spoken = transcript.turns, transcript.language

@@ -26,7 +26,14 @@ def model_card(model: Model, trained_on: Observations, design: str, data_note: s
         declines = f"Words that do not say how the person is, or are not in {' or '.join(guard.languages)}."
     cut = "cut out" if inputs.cut_questionnaire else "left in"
     uses_speech = model.estimator.audio_extractors(inputs.speech_encoder)
-    used = "words and speech" if uses_speech else "words, which the speech encoder only transcribes"
+    is_one = inputs.recogniser == inputs.speech_encoder
+    used = (
+        "words and speech"
+        if uses_speech
+        else "words" + ", which the speech encoder only transcribes" * is_one
+    )
+    whisper = f"Speech encoder: {inputs.speech_encoder}. " if uses_speech or is_one else ""
+    whisper += "" if is_one else f"Recogniser: {inputs.recogniser}. "
     supplied = f" Features: {len(inputs.features):,} columns of --features." * bool(inputs.features)
     supplied += f" Covariates: {', '.join(inputs.covariates)}." * bool(inputs.covariates)
     card = {
@@ -38,7 +45,7 @@ def model_card(model: Model, trained_on: Observations, design: str, data_note: s
         "Model": f"{model.name}, trained with phqlab {version('phqlab')}. {described}",
         "Inputs": (
             f"The participant's own {used}; a questionnaire that is read aloud is {cut}. "
-            f"Speech encoder: {inputs.speech_encoder}. Text encoder: {inputs.text_encoder}.{supplied}"
+            f"{whisper}Text encoder: {inputs.text_encoder}.{supplied}"
         ),
         "Training data": (
             f"{data_note} {len(trained_on):,} visits of {n_people:,} people, "

@@ -32,7 +32,7 @@ def _from_format_1(manifest: Manifest) -> None:
     manifest["model_id"] = _format_1_id(manifest)
     manifest.setdefault("fewer_answers", {})
     manifest.setdefault("training_digest", "")
-    manifest["inputs"]["exact_text"] = True
+    manifest["inputs"]["exact"] = True
     for calibrations in (manifest["calibrations"], *manifest["fewer_answers"].values()):
         for each in calibrations.values():
             each["thresholds"] = {name: each.pop(name) for name in ("unlikely_below", "likely_above")}

@@ -12,16 +12,20 @@ from phqlab.io.weights.encoders import find_weights
 
 @dataclass(frozen=True, slots=True)
 class Acoustic(Extractor[Speech]):
-    """The mean and SD of Whisper's middle layers over frames of speech. Transcribing caches it too."""
+    """The mean and SD of Whisper's middle layers over frames of speech.
+
+    Transcribing with the same model caches it too, unless it is to be `exact`: not made in 8-bit integers.
+    """
 
     name: ClassVar[str] = "acoustic"
     encoder: str
+    exact: bool = False
 
     @property
     def key(self) -> tuple[object, ...]:
         """What decides the result besides the input."""
-        return (find_weights(self.encoder).fingerprint,)
+        return find_weights(self.encoder).fingerprint, self.exact
 
     def extract(self, inputs: Sequence[Speech], device: str) -> list[Arrays]:
         """Each recording's `vector`, with its seconds of speech as `weight`."""
-        return [speech.embedding(self.encoder) for speech in inputs]
+        return [speech.embedding(self.encoder, exact=self.exact) for speech in inputs]

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,13 +15,12 @@ from phqlab.core.arrays import FloatArray
 from phqlab.core.corpus import Word
 from phqlab.core.errors import SetupError
 from phqlab.core.languages import PLAUSIBLE_LANGUAGE
-from phqlab.io.weights.encoders import Weights
-from phqlab.speech.whisper.converting import converted
 from phqlab.speech.whisper.encoder import FRAMES_PER_S
-from phqlab.speech.whisper.search import Alignment, CpuSearch, Search
+from phqlab.speech.whisper.search import Alignment, Search
+from phqlab.speech.whisper.skipping import skipped_speech
 from phqlab.speech.whisper.windows import Window
 
-_BEAM_SIZE = 5  # costs a third more than greedy search, since the beams share the attention to the audio
+_BEAM_SIZE = 5  # greedy search gets one more word in a hundred wrong
 _MAX_TOKENS = 224  # the most that Whisper was trained to write for one window
 _TOKENS_PER_S = 14  # enough for most speech, so that a decoder stuck in a loop stops early
 _SHORTEST_HALVED_S = 6
@@ -34,13 +33,28 @@ _SURE_LANGUAGE = 0.5
 _PUNCTUATION = re.compile(r"\W+")
 
 
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What one decoding of a window gives.
+
+    Attributes
+    ----------
+    words : list of Word
+        They are on the recording's clock, and each keeps the space before it, if any.
+    unread : sequence of Window
+        Parts to decode on their own: speech that was skipped, or the halves of a window that holds more
+        than Whisper can write at once.
+    """
+
+    words: list[Word]
+    unread: Sequence[Window] = ()
+
+
 class WhisperDecoder:
     """What to ask of the decoder network, and what to make of its answers. Threads may share it."""
 
-    n_lanes = 1
-
-    def __init__(self, search: Search | Weights) -> None:
-        self.search = CpuSearch(converted(search)) if isinstance(search, Weights) else search
+    def __init__(self, search: Search) -> None:
+        self.search = search
 
     def languages(self, encoded: FloatArray) -> dict[str, float]:
         """The five likeliest languages over these windows, best first, with their probabilities.
@@ -69,30 +83,14 @@ class WhisperDecoder:
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
         return self.search.generate(encoded, prompt, 32, 1)[0].log_probability
 
-    def words(
-        self, encoded: FloatArray, windows: Sequence[Window], language: str
-    ) -> tuple[list[Word], list[Window]]:
-        """The words of these windows, and the windows that hold more than Whisper can write at once.
-
-        Words are on the recording's clock, and each keeps the space before it, if any. An overfull window
-        gives none.
-        """
+    def read(self, encoded: FloatArray, windows: Sequence[Window], language: str) -> list[Reading]:
+        """The words of each of these windows, which are decoded as one batch."""
         try:
             tokenizer = Tokenizer(self.search.vocabulary, self.search.is_multilingual, "transcribe", language)
         except ValueError:
             raise SetupError(f"Whisper has no language '{language}'. Give a code such as en or zh.") from None
-        found = self._batch(encoded, windows, tokenizer)
-        words = [word for own in found for word in own or ()]
-        if language == "zh":  # Whisper mixes traditional and simplified characters at random
-            words = [replace(word, text=self._simplified(word.text)) for word in words]
-        return words, [window for window, own in zip(windows, found, strict=True) if own is None]
-
-    def _batch(
-        self, encoded: FloatArray, windows: Sequence[Window], tokenizer: Tokenizer
-    ) -> list[list[Word] | None]:
-        """Each window's words, or None if it is overfull."""
         limit = _token_limit(max(window.duration_s for window in windows))
-        found: list[list[Word] | None] = []
+        found = []
         for index, tokens in enumerate(self._generate(encoded, tokenizer, limit)):
             alone, window = encoded[index : index + 1], windows[index]
             if limit < _MAX_TOKENS and len(tokens) >= limit - 1 and not _loops(tokenizer.decode(tokens)):
@@ -100,18 +98,19 @@ class WhisperDecoder:
             if _loops(tokenizer.decode(tokens)):
                 [tokens] = self._generate(alone, tokenizer, _token_limit(window.duration_s), banned_repeat=4)
             if len(tokens) >= _MAX_TOKENS - 1 and window.duration_s >= _SHORTEST_HALVED_S:
-                found.append(None)
+                found.append(Reading([], window.halves()))
             else:
-                found.append(self._align(alone, tokenizer, tokens, window) if tokens else [])
+                found.append(self._align(alone, tokenizer, tokens, window) if tokens else Reading([]))
         return found
 
-    def _align(
-        self, encoded: FloatArray, tokenizer: Tokenizer, tokens: list[int], window: Window
-    ) -> list[Word]:
+    def _align(self, encoded: FloatArray, tokenizer: Tokenizer, tokens: list[int], window: Window) -> Reading:
         """One window at a time: a batch would be padded, and its buffers too large to be reused."""
         n_frames = max(8, int(window.duration_s * FRAMES_PER_S))
         alignment = self.search.align(encoded, tokenizer.sot_sequence, tokens, n_frames)
-        return _timed_words(tokenizer, tokens, alignment, window)
+        found = _timed_words(tokenizer, tokens, alignment, window)
+        if tokenizer.language_code == "zh":  # Whisper mixes traditional and simplified characters at random
+            return replace(found, words=[replace(w, text=self._simplified(w.text)) for w in found.words])
+        return found
 
     @cached_property
     def _simplified(self) -> Callable[[str], str]:
@@ -120,12 +119,14 @@ class WhisperDecoder:
     def _generate(
         self, encoded: FloatArray, tokenizer: Tokenizer, n_tokens: int, banned_repeat: int = 0
     ) -> list[list[int]]:
+        """Each step reads every frame, and neighbours are alike. Their means give as good words, sooner."""
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
+        pooled = (encoded[:, ::2] + encoded[:, 1::2]) / 2
         return [
             []
             if found.no_speech_probability > _NO_SPEECH_ABOVE and found.log_probability < _UNSURE_BELOW
             else [token for token in found.tokens if token < tokenizer.eot]
-            for found in self.search.generate(encoded, prompt, n_tokens, _BEAM_SIZE, banned_repeat)
+            for found in self.search.generate(pooled, prompt, n_tokens, _BEAM_SIZE, banned_repeat)
         ]
 
 
@@ -139,7 +140,7 @@ def _loops(text: str) -> bool:
     return len(packed) > _LOOP_COMPRESSION * len(zlib.compress(packed))
 
 
-def _timed_words(tokenizer: Tokenizer, tokens: list[int], alignment: Alignment, window: Window) -> list[Word]:
+def _timed_words(tokenizer: Tokenizer, tokens: list[int], alignment: Alignment, window: Window) -> Reading:
     """A word starts where the alignment reaches its first token. Punctuation joins the word before."""
     starts_s = alignment.start_frames / FRAMES_PER_S
     texts: list[str] = []
@@ -155,7 +156,9 @@ def _timed_words(tokenizer: Tokenizer, tokens: list[int], alignment: Alignment, 
             ranges.append([position, position + len(part)])
         position += len(part)
     if not texts:
-        return []
+        return Reading([])
     probabilities = [round(float(np.mean(alignment.probabilities[start:end])), 3) for start, end in ranges]
-    spans = window.locate(starts_s[np.array(ranges)])
-    return [Word(text, *span, p) for text, span, p in zip(texts, spans, probabilities, strict=True)]
+    spans = starts_s[np.array(ranges)]
+    timed = zip(texts, window.locate(spans), probabilities, strict=True)
+    words = [Word(text, *span, probability) for text, span, probability in timed]
+    return Reading(words, skipped_speech(window, spans, np.diff(ranges).ravel()))

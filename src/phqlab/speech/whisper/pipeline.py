@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 
 from phqlab.core.arrays import FloatArray, IntArray
-from phqlab.core.corpus import Span, Word
+from phqlab.core.corpus import Word
 from phqlab.core.parallel import N_CORES, loaded_once, parallel_map
 from phqlab.io.devices import uses_gpu
 from phqlab.io.weights.encoders import Weights
@@ -17,12 +17,14 @@ from phqlab.speech.whisper.converting import converted
 from phqlab.speech.whisper.decoder import WhisperDecoder
 from phqlab.speech.whisper.encoder import FRAMES_PER_S, WhisperEncoder
 from phqlab.speech.whisper.search import CpuSearch, Search
+from phqlab.speech.whisper.skipping import with_skipped
 from phqlab.speech.whisper.switching import mean_probability, split_by_language
-from phqlab.speech.whisper.windows import Window, skipped_speech
+from phqlab.speech.whisper.windows import Window
 
 _LANGUAGE_WINDOWS = 3
 _CLEARLY_SURER = 0.1  # in the words' mean probability
 _SURE = 0.8
+_MOST_REREAD = 0.9  # of a window: more would be skipped in the same way again
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +52,8 @@ class WhisperOutput:
 class WhisperPipeline:
     """Whisper's encoder and decoder, sharing one pass over the audio. Threads may share it."""
 
-    def __init__(self, weights: Weights, device: str) -> None:
-        self.encoder = _encoder(weights, device)
+    def __init__(self, weights: Weights, device: str, *, exact: bool = False) -> None:
+        self.encoder = _encoder(weights, device, exact)
         self._decoder = loaded_once(lambda: WhisperDecoder(_search(weights, device)))
 
     @property
@@ -98,11 +100,12 @@ class WhisperPipeline:
         languages = {language: 1.0} if language else {}
         if transcribe and not language:
             first = windows[: max(_LANGUAGE_WINDOWS, N_CORES)]
-            parallel_map(lambda job: job(), [*(partial(encode, window) for window in first), self._decoder])
+            jobs: list[Callable[[], object]] = [*(partial(encode, window) for window in first), self._decoder]
+            parallel_map(lambda job: job(), jobs)
             languages = self.decoder.languages(np.stack([unread[w] for w in first[:_LANGUAGE_WINDOWS]]))
         heard = parallel_map(hear, _batches(windows, self.decoder.search.batch_windows if transcribe else 1))
 
-        n_frames, sums, squares = sum(moments[window] for window in windows)
+        n_frames, sums, squares = np.sum([moments[window] for window in windows], axis=0)
         mean = sums / n_frames
         embedding = np.concatenate([mean, np.sqrt(np.maximum(squares / n_frames - mean**2, 0))])
         spoken_s = sum((seconds for _, seconds in heard), Counter[str]())
@@ -134,20 +137,15 @@ class WhisperPipeline:
     def _words(
         self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], language: str
     ) -> list[Word]:
-        """Speech that Whisper skips is decoded again on its own."""
-        words = self._whole_words(encoded, samples, windows, language)
-        spoken = [Span(word.start_s or 0, word.end_s or 0) for word in words]
-        if missed := skipped_speech(windows, spoken):
-            words += self._whole_words(self._encoded(samples, missed), samples, missed, language)
-        return words
-
-    def _whole_words(
-        self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], language: str
-    ) -> list[Word]:
-        """A window with more tokens than Whisper can write is decoded in halves."""
-        words, overfull = self.decoder.words(encoded, windows, language)
-        for halves in (window.halves() for window in overfull):
-            words += self._whole_words(self._encoded(samples, halves), samples, halves, language)
+        """The words in order. Parts that are left unread are decoded on their own."""
+        words = []
+        for window, reading in zip(windows, self.decoder.read(encoded, windows, language), strict=True):
+            own = reading.words
+            for part in reading.unread:
+                if not reading.words or part.duration_s <= _MOST_REREAD * window.duration_s:
+                    found = self._words(self._encoded(samples, [part]), samples, [part], language)
+                    own = with_skipped(own, part, found)
+            words += own
         return words
 
     def _as_spoken(
@@ -164,9 +162,9 @@ class WhisperPipeline:
         return np.stack([self.encoder.encode(w.samples(samples), (), output=True)[0] for w in windows])
 
 
-def _encoder(weights: Weights, device: str) -> WhisperEncoder:
+def _encoder(weights: Weights, device: str, exact: bool) -> WhisperEncoder:
     if not uses_gpu(device):
-        return WhisperEncoder(weights)
+        return WhisperEncoder(weights, exact=exact)
     from phqlab.speech.whisper.gpu_encoder import GpuEncoder  # imports torch
 
     return GpuEncoder(weights, device)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from math import ceil
 
 import numpy as np
 
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.core.corpus import Span, Word
-from phqlab.core.spans import merged, outside, total_s
+from phqlab.core.spans import merged, outside, total_s, within
 from phqlab.speech.audio import excerpt
 
 WINDOW_S = 30
@@ -17,7 +16,7 @@ _FULL_S = WINDOW_S - 0.5
 _WORTH_ENDING_S = 20
 _MARGIN_S = 0.25  # keeps soft onsets, and enough of each pause for Whisper to find sentence ends
 LEVEL_RMS = 0.06
-_MISSED_S = 1.5
+_REACHES_S = 0.06
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +66,24 @@ class Window:
         n_first = int(np.abs(self.speech()[:-1, 1] - self.duration_s / 2).argmin()) + 1
         return Window(self.pieces[:n_first]), Window(self.pieces[n_first:])
 
+    def part(self, span: Span) -> "Window":
+        """What lies within `span`, which is on the window's clock and holds some speech."""
+        pieces = []
+        for piece, (start_s, _) in zip(self.pieces, self.speech().tolist(), strict=True):
+            limit = Span(*(time_s - start_s + piece.speech.start_s for time_s in span))
+            if speech := within([piece.speech], [limit]):
+                pieces.append(Piece(*speech, *within([piece.padded], [limit])))
+        return Window(tuple(pieces))
+
     def locate(self, spans: FloatArray) -> list[Span]:
-        """Words' spans (n, 2) on the recording's clock, each inside the piece that it overlaps most."""
+        """Words' spans (n, 2) on the recording's clock, each in the last piece that it reaches.
+
+        The alignment gives a pause to the word after it.
+        """
         local = self.speech()
         overlap = np.minimum(spans[:, 1:], local[:, 1]) - np.maximum(spans[:, :1], local[:, 0])
-        home = np.maximum.accumulate(overlap.argmax(axis=1))
+        reached = np.where(overlap >= _REACHES_S, np.arange(len(local)), -1).max(axis=1)
+        home = np.maximum.accumulate(np.maximum(reached, overlap.argmax(axis=1)))
         starts = np.array([piece.speech.start_s for piece in self.pieces])
         placed = spans.clip(local[home, :1], local[home, 1:]) + (starts - local[:, 0])[home, None]
         return [Span(*span) for span in placed.round(2).tolist()]
@@ -93,20 +105,6 @@ def plan_windows(speech: Sequence[Span], avoid: Sequence[Span] = ()) -> list[Win
         windows.append(Window(tuple(pieces[first:last])))
         first = last
     return windows
-
-
-def skipped_speech(windows: Sequence[Window], spoken: Sequence[Span]) -> list[Window]:
-    """A window for each long run of speech that got no word, since Whisper sometimes skips a sentence."""
-    middles = np.sort([sum(span) / 2 for span in spoken])
-    missed = []
-    for window in windows:
-        for has_words, run in groupby(
-            window.pieces, lambda piece: np.ptp(middles.searchsorted(piece.padded)) > 0
-        ):
-            pieces = tuple(run)
-            if not has_words and pieces != window.pieces and total_s(p.speech for p in pieces) >= _MISSED_S:
-                missed.append(Window(pieces))
-    return missed
 
 
 def _pieces(speech: Sequence[Span], avoid: Sequence[Span]) -> list[Piece]:
