@@ -129,6 +129,13 @@ def test_a_ban_breaks_a_loop_as_on_the_cpu(search, reference, encoded):
     assert banned.tokens != free.tokens
 
 
+def test_callers_may_bring_windows_of_different_lengths(search, reference, encoded, together):
+    prompt = tokens(search, PLAIN)
+    calls = [(window, prompt, 8, 2) for window in (encoded[:1], encoded[:1, ::2].copy())]
+    for call, found in zip(calls, together([partial(search.generate, *call) for call in calls]), strict=True):
+        assert_same(found.result()[0], reference.generate(*call)[0])
+
+
 def test_a_prefix_is_continued(search, reference, encoded):
     prompt = tokens(search, PLAIN)
     [whole] = reference.generate(encoded[:1], prompt, 12, 1)

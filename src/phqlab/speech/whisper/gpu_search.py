@@ -26,6 +26,8 @@ _MULTILINGUAL_VOCABULARY = 51_865  # English-only models have the languages' tok
 class GpuSearch:
     """A `Search` that joins the windows of all its callers into batches.
 
+    Only windows with as many frames can be stacked, so that number is among each batch's settings.
+
     Attributes
     ----------
     batch_windows : int
@@ -64,7 +66,7 @@ class GpuSearch:
         self._check(prompt, self.model.config.vocab_size)
         n_tokens = min(n_tokens, self.model.config.max_target_positions - len(prompt) + 1)
         requests = [Request(window, prompt, n_tokens) for window in encoded]
-        settings = n_beams, banned_repeat, self._rules.no_timestamps not in prompt
+        settings = encoded.shape[1], n_beams, banned_repeat, self._rules.no_timestamps not in prompt
         return GPU_QUEUE.map(self._generate, requests, *settings, size=self._size, slow=True)
 
     def align(
@@ -75,7 +77,7 @@ class GpuSearch:
         self._check(whole, self.model.config.vocab_size)
         self._check(tokens, self._rules.end)
         text = SpokenText(encoded[0], whole, len(prompt) + 1, n_frames)
-        [(match, probabilities)] = GPU_QUEUE.map(self._attend, [text], size=self._size)
+        [(match, probabilities)] = GPU_QUEUE.map(self._attend, [text], encoded.shape[1], size=self._size)
         return Alignment(start_frames(match), probabilities)
 
     def _check(self, tokens: Sequence[int], below: int) -> None:
@@ -92,7 +94,7 @@ class GpuSearch:
 
     @inference()
     def _generate(
-        self, requests: Sequence[Request], n_beams: int, banned_repeat: int, timestamps: bool
+        self, requests: Sequence[Request], n_frames: int, n_beams: int, banned_repeat: int, timestamps: bool
     ) -> list[Hypothesis]:
         beams = Beams(self.model, requests, n_beams)
         at_start = [beams.prompt_states[row, r.prompt.index(self._start)] for row, r in enumerate(requests)]
@@ -102,7 +104,7 @@ class GpuSearch:
         return [Hypothesis(*text, probability) for text, probability in zip(texts, silent, strict=True)]
 
     @inference()
-    def _attend(self, texts: Sequence[SpokenText]) -> list[tuple[FloatArray, FloatArray]]:
+    def _attend(self, texts: Sequence[SpokenText], n_frames: int) -> list[tuple[FloatArray, FloatArray]]:
         return attend(self.model, texts, self._heads)
 
 
