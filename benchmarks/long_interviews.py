@@ -1,8 +1,8 @@
 """Long talk: python -m benchmarks.long_interviews [buried] [grouped] [pdch]
 
 `buried` hides answers about worry among unrelated forum posts, and `grouped` joins posts that are all to the
-point. The methods were developed on other texts of these kinds. The last three variants were designed with
-the others' results on `pdch` known.
+point. The methods were developed on other texts of these kinds. The default model was designed with
+earlier results on `pdch` known.
 """
 
 import sys
@@ -35,7 +35,6 @@ N_GROUPS, POSTS_PER_GROUP = 100, 4
 GROUPING_NOISE = 1.5  # the SD of the error in sorting posts by their level
 UNRELATED_FORUMS = ["relationships", "assistance", "food_pantry", "almosthomeless", "homeless"]
 EVEN_MEANING = "Even chunks, `meaning` branch"
-ONE_SUM = "Weighted passages, all three with one sum"
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,14 +85,6 @@ def grouped() -> pd.DataFrame:
     return groups.agg({"text": " ".join, "score": "mean"}).reset_index()
 
 
-def with_one_sum(observation: Observation) -> Observation:
-    """Blank passages make the even sum a constant, which the `symptoms` branch leaves out."""
-    (answer,) = observation.answers
-    meaning = answer.features[Meaning.name]
-    features = {**answer.features, Meaning.name: {**meaning, "chunks": 0 * meaning["chunks"]}}
-    return replace(observation, answers=(replace(answer, features=features),))
-
-
 def variants(table: pd.DataFrame, options: ReadOptions) -> dict[str, tuple[FloatArray, FloatArray]]:
     """Name -> the labels, and a row of predictions for each seed."""
     read = read_corpus(table, options)
@@ -101,7 +92,6 @@ def variants(table: pd.DataFrame, options: ReadOptions) -> dict[str, tuple[Float
     y = np.array([visit.score for visit in read.visits])
     (weighted,), inputs = observe_for_training(read, [DefaultEstimator(scale=read.scale.name)])
     even = with_text_features(weighted, [EvenMeaning(Meaning(inputs.text_encoder))], Resources(Cache.at()))
-    one_sum = list(map(with_one_sum, weighted))
 
     def unfitted(X: Sequence[Observation]) -> FloatArray:
         return np.array([[observation.mean(Meaning.name, "symptoms").sum() for observation in X]])
@@ -117,10 +107,7 @@ def variants(table: pd.DataFrame, options: ReadOptions) -> dict[str, tuple[Float
         "Weighted passages, sum of symptoms, nothing fitted": unfitted(weighted),
         "Weighted passages, `meaning` branch": fitted("meaning", weighted),
         "Weighted passages, `meaning` and `words`": fitted("meaning,words", weighted),
-        "Weighted passages, `symptoms` branch with one sum": fitted("symptoms", one_sum),
-        ONE_SUM: fitted("meaning,symptoms,words", one_sum),
-        "All three with both sums": fitted("meaning,symptoms,words", weighted),
-        "These and `evidence`: the default model": fitted("evidence,meaning,symptoms,words", weighted),
+        "The default model": fitted("evidence,meaning,symptoms,words", weighted),
     }
     return {name: (y, rows) for name, rows in predicted.items()}
 
@@ -142,8 +129,7 @@ def rows(table: pd.DataFrame, options: ReadOptions) -> Iterator[tuple[str, ...]]
 
     found = {name: correlations(*pair) for name, pair in variants(table, options).items()}
     for name, r in found.items():
-        gains = ("" if name == base else with_interval(r - found[base]) for base in (EVEN_MEANING, ONE_SUM))
-        yield name, with_interval(r), *gains
+        yield name, with_interval(r), "" if name == EVEN_MEANING else with_interval(r - found[EVEN_MEANING])
 
 
 def pdch() -> pd.DataFrame:
@@ -158,7 +144,7 @@ def main() -> None:
     for name in sys.argv[1:] or corpora:
         make, scale = corpora[name]
         table = make()
-        header = [f"{name}, {len(table)} people", "r (95% interval)", "Gain over row 2", "Gain over row 7"]
+        header = [f"{name}, {len(table)} people", "r (95% interval)", "Gain over row 2"]
         print_table(header, rows(table, ReadOptions(scale=scale)))
 
 

@@ -46,6 +46,10 @@ class Statement:
         The probability that it is about any of them, even if it neither reports nor denies it.
     context : str
         The question, or the speaker's own earlier words, where it takes its meaning from those.
+    prompted : bool
+        Whether it opens the reply to a question about one of `TOPICS`.
+    degree : float
+        How often or how badly what it reports is had: 1, less for "a bit", and more for "all the time".
     """
 
     text: str = field(repr=False)
@@ -53,6 +57,8 @@ class Statement:
     strengths: Mapping[str, float] = field(default_factory=dict)
     relevance: float = 0.0
     context: str = field(default="", repr=False)
+    prompted: bool = False
+    degree: float = 1.0
 
     @property
     def topics(self) -> list[str]:

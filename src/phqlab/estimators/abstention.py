@@ -8,7 +8,7 @@ import pandas as pd
 from phqlab.core.arrays import Arrays, FloatArray
 from phqlab.core.observation import Observation
 from phqlab.core.prediction import Status
-from phqlab.core.statement import Frame, Statement
+from phqlab.core.statement import CLEAR, Frame, Statement
 from phqlab.estimators.contract import MIN_PEOPLE, Observations
 from phqlab.extraction.pipeline import main_languages
 from phqlab.language.self_harm.spelling import plain
@@ -90,7 +90,7 @@ def evidence_in(observation: Observation) -> float:
 
 def _worth(statement: Statement, *, brief: bool) -> float:
     """To think well of oneself says little of how one is, and words without an "I" may be about anyone."""
-    if statement.topics == ["self-worth"] and statement.strengths["self-worth"] < 0:
+    if statement.topics in ([], ["self-worth"]) and statement.strengths.get("self-worth", 1) < CLEAR:
         return 0.0
     personal = statement.context or has("me", plain(statement.text))
     if not (personal or brief) and count_words(statement.text) <= _STRAY_WORDS:

@@ -13,6 +13,7 @@ from phqlab.core.observation import Observation
 from phqlab.core.prediction import Status
 from phqlab.estimators.calibration import Calibration
 from phqlab.estimators.contract import Observations
+from phqlab.estimators.default.estimator import DefaultEstimator
 from phqlab.estimators.fewer_answers import answers_of
 from phqlab.estimators.fixed_width import FixedWidthCalibration
 from phqlab.estimators.prompts import WHOLE, by_prompt, part_name
@@ -94,7 +95,8 @@ def _read_whole(model: "Model", X: Observations) -> list[Reading]:
         return []
     estimator = model.estimator
     predicted, branches = estimator.predict(X), estimator.branches(X)
-    weights = dict(zip(branches, getattr(estimator, "weights_", ()), strict=False))
+    same = [getattr(estimator, "weights_", ())] * len(X)
+    weights = estimator.branch_weights(X) if isinstance(estimator, DefaultEstimator) else same
     keys = estimator.available_branches(X) if model.calibrations else [""] * len(X)
     readings = []
     for row, (observation, key) in enumerate(zip(X, keys, strict=True)):
@@ -102,7 +104,9 @@ def _read_whole(model: "Model", X: Observations) -> list[Reading]:
         most = min((most for most in model.fewer_answers if n_answers <= most), default=None)
         calibration = (model.calibrations if most is None else model.fewer_answers[most]).get(key)
         own = {name: float(values[row]) for name, values in branches.items()}
-        present = {name: weight for name, weight in weights.items() if not isnan(own[name])}
+        present = {
+            name: weight for name, weight in zip(own, weights[row], strict=False) if not isnan(own[name])
+        }
         shares = {name: float(weight / sum(present.values())) for name, weight in present.items()}
         value, guard = float(predicted[row]), model.guard.status(observation)
         readings.append(Reading(value, None if isnan(value) else calibration, guard, own, shares, key))

@@ -21,7 +21,7 @@ _SCALES = {
 }
 _BRANCHES = {
     "meaning": 'The branch "meaning" reads the embeddings of a pretrained sentence encoder.',
-    "symptoms": 'The branch "symptoms" projects those embeddings onto nine symptom axes.',
+    "symptoms": 'The branch "symptoms" sums what the person says of symptoms over a long talk.',
     "evidence": 'The branch "evidence" reads which symptoms the person reports or denies.',
     "words": 'The branch "words" reads the TF-IDF of terms that at least five training people used.',
     "sound": 'The branch "sound" reads the middle layers of a pretrained speech encoder.',

@@ -46,6 +46,9 @@ def scores(model, *texts):
         ("If they sacked me I would feel hopeless.", {}),
         ("I used to have insomnia. That is all over now.", {"sleep": "denied"}),
         ("I am at peace now that I have decided to end my life.", {"death": "reported"}),
+        ("I was depressed for a whole winter. I am really happy now.", {"mood": "denied"}),
+        ("Never been happier. I gave up all my hobbies.", {"interest": "reported"}),
+        ("Never been happier, though I gave up my hobbies.", {"interest": "reported", "mood": "denied"}),
         ("我晚上总是睡不着。我姐姐情绪很低落。", {"sleep": "reported"}),
     ],
 )
@@ -57,6 +60,20 @@ def test_a_bare_answer_takes_its_meaning_from_its_question():
     asked = ["interest", "mood", "sleep", "energy", "death"]
     assert found(UNWELL) == found(as_rows(UNWELL)) == dict.fromkeys(asked, "reported")
     assert found(HERE / "closed_questions_well.txt") == dict.fromkeys(asked, "denied")
+
+
+@pytest.mark.parametrize(
+    ("turns", "findings"),
+    [
+        (["Did you sleep badly back then?", "Yes."], {}),
+        (["Any trouble sleeping?", "This week?", "Yes.", "Three nights."], {"sleep": "reported"}),
+        (["那个时候你失眠吗", "对，整夜睡不着"], {}),
+        (["这个礼拜有没有容易疲劳", "疲劳没有"], {"energy": "denied"}),
+        (["这个礼拜有几个晚上不容易睡着", "大概四个晚上"], {"sleep": "reported"}),
+    ],
+)
+def test_a_reply_is_read_with_the_time_and_the_words_of_its_question(turns, findings):
+    assert found(pd.DataFrame({"speaker": "a", "prompt": turns[::2], "text": turns[1::2]})) == findings
 
 
 @pytest.mark.parametrize("text", ["Mostly I have felt fine, with the odd dull day.", "Usually I feel great."])

@@ -4,6 +4,8 @@ import pytest
 import phqlab
 from phqlab.core.errors import InputError, SetupError
 from phqlab.papers.stanojevic.language_model import load_language_model
+from phqlab.papers.stanojevic.rater import SymptomRater
+from phqlab.papers.stanojevic.ratings import QUESTIONS
 from phqlab.testing.corpus import write_corpus
 
 MINI = "sentence-transformers/all-MiniLM-L6-v2"
@@ -48,6 +50,17 @@ def test_training_without_labels_saves_a_model_that_rates_alike(answers, tmp_pat
     )
     scored = phqlab.score(answers, model=tmp_path / "run").drop(columns=["split", "in_training"])
     pd.testing.assert_frame_equal(scored, training.predictions)
+
+
+def test_only_a_rater_of_format_1_takes_a_passage_about_somebody_else():
+    rater = SymptomRater(**SMALL).without_labels()
+    format_1 = SymptomRater(**SMALL).restore(
+        {"patterns": ["all"], "learned": {"fingerprint": rater.learned_["fingerprint"]}}
+    )
+    text = "My husband has a lot of trouble sleeping and he lies awake all night."
+    found = [each.text_extractors(MINI)[0].passages.find([text], "cpu")[0] for each in (rater, format_1)]
+    assert not found[0]["relevance"].any()
+    assert found[1]["relevance"].argmax() == list(QUESTIONS).index("sleep")
 
 
 def test_labels_calibrate_it(tmp_path):

@@ -13,12 +13,15 @@ from phqlab.core.arrays import FloatArray
 from phqlab.core.errors import InputError
 from phqlab.estimators.contract import Estimator, Observations, State
 from phqlab.estimators.default.branch import Branch
+from phqlab.estimators.default.branches.meaning import MeaningBranch
 from phqlab.estimators.default.discovery import built_in_branches, find_branch
-from phqlab.estimators.fusion import OBJECTIVES, fit_weights, fuse
+from phqlab.estimators.default.format_1 import SymptomAxesBranch
+from phqlab.estimators.fusion import OBJECTIVES, fit_weights
 from phqlab.evaluation.splits import assign_folds
 from phqlab.extraction.extractors.contract import AudioExtractor, TextExtractor
 
 _INNER_FOLDS = 10
+_DISTRUST = 3  # at twice the usual squared distance, the evidence counts eight times as much
 _LIBRARIES = ThreadpoolController()
 
 
@@ -83,8 +86,24 @@ class DefaultEstimator(Estimator):
 
     def available_branches(self, X: Observations) -> list[str]:
         """For each visit, the names of the branches that have input, joined by ``+``."""
-        present = ~pd.DataFrame(self.branches(X)).isna()
-        return ["+".join(present.columns[row]) for row in present.to_numpy()]
+        return ["+".join(b.name for b in self.branches_ if b.features(each) is not None) for each in X]
+
+    def branch_weights(self, X: Observations) -> FloatArray:
+        """A row of weights for each visit: `weights_`, moved towards the evidence for unfamiliar wording.
+
+        A regression on the embedding only guesses at words that are unlike its training answers, whereas
+        the evidence means the same however a symptom is put. The text's branches keep their joint weight.
+        """
+        weights, named = np.tile(self.weights_, (len(X), 1)), {each.name: each for each in self.branches_}
+        if isinstance(meaning := named.get(MeaningBranch.name), MeaningBranch) and "evidence" in named:
+            weights[:, list(named).index("evidence")] *= meaning.strangeness(X).clip(1) ** _DISTRUST
+            text = np.array([each.needs == "text" for each in self.branches_])
+            weights[:, text] *= self.weights_[text].sum() / weights[:, text].sum(axis=1, keepdims=True)
+        return weights
+
+    def predict_by_branches(self, X: Observations) -> dict[str, FloatArray]:
+        """For each key of `held_out_`, the estimates from just that input; NaN for a visit without it."""
+        return self._by_input(np.column_stack(list(self.branches(X).values())), X)
 
     def describe(self) -> str:
         """The sentences for the model's card."""
@@ -116,20 +135,29 @@ class DefaultEstimator(Estimator):
         self.branches_: list[Branch] = [branch for branch, _ in fits]
         held_out = np.column_stack([column for _, column in fits]).clip(scale.min_score, scale.max_score)
         self.weights_ = fit_weights(held_out, target, objective=self.objective, n_people=len(set(speakers)))
+        self.held_out_ = self._by_input(held_out, X)
 
-        self.held_out_ = {}
-        for chosen in _possible_sets(self.branches_):
-            weights, key = self.weights_[chosen], "+".join(self.branches_[index].name for index in chosen)
-            self.held_out_[key] = held_out[:, chosen] @ weights / weights.sum()
+    def _by_input(self, branches: FloatArray, X: Observations) -> dict[str, FloatArray]:
+        weights, names = self.branch_weights(X), np.array([each.name for each in self.branches_])
+        return {
+            "+".join(names[chosen]): np.average(branches[:, chosen], 1, weights[:, chosen])
+            for chosen in _possible_sets(self.branches_)
+        }
 
     def _predict(self, X: Observations) -> FloatArray:
-        return fuse(np.column_stack(list(self.branches(X).values())), self.weights_)
+        branches = np.column_stack(list(self.branches(X).values()))
+        weights = self.branch_weights(X) * ~np.isnan(branches)
+        with np.errstate(invalid="ignore"):
+            return np.nansum(branches * weights, axis=1) / weights.sum(axis=1)
 
     def _export(self) -> State:
         return {"branches": {b.name: asdict(b) for b in self.branches_}, "weights": self.weights_.tolist()}
 
     def _restore(self, state: State) -> None:
-        self.branches_ = [find_branch(name)(**branch) for name, branch in state["branches"].items()]
+        self.branches_ = [
+            (SymptomAxesBranch if SymptomAxesBranch.saved(name, branch) else find_branch(name))(**branch)
+            for name, branch in state["branches"].items()
+        ]
         self.weights_ = np.array(state["weights"])
 
 

@@ -26,6 +26,7 @@ from phqlab.language.dialogue import as_json, from_json, is_prompt_name
 from phqlab.language.symptoms.clauses import Exchange, exchanges_of
 from phqlab.language.symptoms.context import NO_CONTEXT, read_exchange
 from phqlab.language.symptoms.heads import Heads
+from phqlab.language.symptoms.hindsight import in_hindsight
 from phqlab.language.symptoms.retelling import retold
 from phqlab.language.words import count_words, without_fillers
 
@@ -33,7 +34,7 @@ FITTED = Path(str(files("phqlab.language.symptoms"))) / "fitted"
 _FAINT = 0.15
 _BARE_REPLY = 8  # words
 _FEW_ANSWERS = 8
-_ARRAYS = "frames", "strengths", "relevance", "contexts"
+_ARRAYS = "frames", "strengths", "relevance", "contexts", "prompted", "degrees"
 _FRAMES = list(Frame)
 _Dialogue = tuple[Utterance, ...]
 
@@ -56,13 +57,18 @@ class Statements(Extractor[str]):
         texts = list(dict.fromkeys(text for found in dialogues for each in found for text in each.texts))
         embeddings = sentence_embedder(self.encoder, device)(texts)
         judged = dict(zip(texts, _heads(self.encoder, device).judge(texts, embeddings), strict=True))
-        readings = [[row for each in found for row in read_exchange(each, judged)] for found in dialogues]
+        readings = [
+            [row for each in found for row in in_hindsight(each, list(read_exchange(each, judged)))]
+            for found in dialogues
+        ]
         return [
             {
                 "frames": np.array([_FRAMES.index(row.frame) for row in rows], np.int8),
                 "strengths": np.array([row.strengths for row in rows], np.float16),
                 "relevance": np.array([row.relevance for row in rows], np.float16),
                 "contexts": np.array([row.context for row in rows], np.int32),
+                "prompted": np.array([row.prompted for row in rows], bool),
+                "degrees": np.array([row.degree for row in rows], np.float32),
             }
             for rows in readings
         ]
@@ -147,11 +153,13 @@ def _statements(
     ]
     arrays = extract_texts(Statements(text_encoder), jobs, resources)
     return [
-        _records(found, arrays[text]) if found else () for text, found in zip(texts, exchanges, strict=True)
+        statements_from(found, arrays[text]) if found else ()
+        for text, found in zip(texts, exchanges, strict=True)
     ]
 
 
-def _records(exchanges: Sequence[Exchange], arrays: Arrays) -> tuple[Statement, ...]:
+def statements_from(exchanges: Sequence[Exchange], arrays: Arrays) -> tuple[Statement, ...]:
+    """A dialogue's statements, from its exchanges and what `Statements` extracted."""
     clauses = [(texts, clause) for each in exchanges for texts in [each.texts] for clause in each.reply]
     rows = zip(clauses, *(arrays[name].tolist() for name in _ARRAYS), strict=True)
     return tuple(
@@ -161,8 +169,10 @@ def _records(exchanges: Sequence[Exchange], arrays: Arrays) -> tuple[Statement, 
             {topic: value for topic, value in zip(TOPICS, strengths, strict=True) if abs(value) >= _FAINT},
             relevance,
             "" if context == NO_CONTEXT else texts[context],
+            prompted,
+            degree,
         )
-        for (texts, clause), frame, strengths, relevance, context in rows
+        for (texts, clause), frame, strengths, relevance, context, prompted, degree in rows
     )
 
 

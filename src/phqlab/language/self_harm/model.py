@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 from phqlab.core.arrays import FloatArray, IntArray
 from phqlab.language.hashing import term_presence
 from phqlab.language.self_harm.rules import touches_on_it
+from phqlab.language.symptoms.clauses import clauses_of
 from phqlab.language.words import WORD
 
 Embed = Callable[[Sequence[str]], FloatArray]
@@ -87,8 +88,11 @@ def which_speak_of_it(
     waiting = np.array([at for at in np.argsort(-by_words) if needed[at] < np.inf], int)
     while len(waiting := waiting[~found[owners[waiting]]]):
         batch, waiting = waiting[:_BATCH], waiting[_BATCH:]
-        log_odds = load_head().log_odds([sentences[at] for at in batch], embed)
-        found[owners[batch[log_odds >= needed[batch]]]] = True
+        # Most sentences have no cue. They are read in the symptom evidence's clauses, and so encoded once.
+        parts = [[sentences[at]] if cued[at] else clauses_of(sentences[at]) for at in batch]
+        log_odds = load_head().log_odds([part for each in parts for part in each], embed)
+        sources = np.repeat(batch, list(map(len, parts)))
+        found[owners[sources[log_odds >= needed[sources]]]] = True
     return found
 
 

@@ -15,11 +15,13 @@ _SUBJECT = r"(?:i|im|me|my(?= \S+ \S+)|he|she|they|now|these days|nothing|everyt
 _BREAK = re.compile(
     rf"[,;:] (?=(?:and |so |then )?{_SUBJECT})|,? (?=(?:but|whereas) )"
     rf"|(?<!,) (?=(?:and|so|because) {_SUBJECT})"
-    r"|; |[，,](?=但|不过|可是|现在|我|他|她)|(?<=[^，,。]{6})，",
+    r"|; |[，,](?=但|不过|可是|现在|我|他|她)|(?<=[^，,。]{6})，"
+    r"|(?<=[\u3400-\u9fff]{6})(?:[, ]|(?=然后|但是|不过|可是|所以|而且))",
     re.IGNORECASE,
 )
 _FEWEST_WORDS, _MOST_WORDS = 3, 30
-_QUESTION_SENTENCES = 2
+_QUESTION_SENTENCES, _QUESTION_WORDS = 2, 40
+_ASKS = ("?", "？", "吗")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -61,11 +63,28 @@ def exchanges_of(dialogue: Iterable[Utterance]) -> list[Exchange]:
         if own:
             reply = (Clause(text, number) for number, each in run for text in clauses_of(each.text))
             found.append(Exchange(question, tuple(reply)))
-        else:
-            question = tuple(part for _, each in run for part in _even_parts(each.text))[
-                -_QUESTION_SENTENCES:
-            ]
+        elif not _is_pending(found, asked := _ending([each.text for _, each in run])):
+            question = asked
     return found
+
+
+def _is_pending(earlier: list[Exchange], turn: tuple[str, ...]) -> bool:
+    """Whether the last question still stands: the participant asked what it meant, and got a word back."""
+    asked_back = earlier and len(earlier[-1].reply) == 1 and earlier[-1].reply[0].text.endswith(_ASKS)
+    return bool(asked_back) and count_words(" ".join(turn)) < _FEWEST_WORDS and not turn[-1].endswith(_ASKS)
+
+
+def _ending(sentences: list[str]) -> tuple[str, ...]:
+    """The end of a turn, which is what a reply answers."""
+    kept: list[str] = []
+    room = _QUESTION_WORDS
+    for sentence in reversed(sentences[-_QUESTION_SENTENCES:]):
+        starts = [word.start() for word in WORD.finditer(sentence)]
+        if len(starts) > room:
+            return tuple(kept) or (sentence[starts[-room] :],)
+        kept.insert(0, sentence)
+        room -= len(starts)
+    return tuple(kept)
 
 
 def clauses_of(sentence: str) -> list[str]:
@@ -73,7 +92,7 @@ def clauses_of(sentence: str) -> list[str]:
     starts = [0]
     for found in _BREAK.finditer(sentence):
         before, after = sentence[starts[-1] : found.end()], sentence[found.end() : found.end() + 100]
-        if min(count_words(before), count_words(after)) >= _FEWEST_WORDS:
+        if min(count_words(before.replace("'", " ")), count_words(after)) >= _FEWEST_WORDS:
             starts.append(found.end())
     return [part for start, end in pairwise([*starts, None]) for part in _even_parts(sentence[start:end])]
 

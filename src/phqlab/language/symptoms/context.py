@@ -10,9 +10,9 @@ from phqlab.core.corpus import Utterance
 from phqlab.core.statement import CLEAR, TOPICS, Frame
 from phqlab.language.self_harm.rules import read, touches_on_it
 from phqlab.language.symptoms.clauses import Exchange
-from phqlab.language.symptoms.cues import assent, has
+from phqlab.language.symptoms.cues import assent, degree, has, is_past_tense
 from phqlab.language.symptoms.heads import Judgement
-from phqlab.language.words import count_words
+from phqlab.language.words import WORD, count_words
 
 NO_CONTEXT = -1
 _WELLBEING, _DEATH = TOPICS.index("wellbeing"), TOPICS.index("death")
@@ -20,21 +20,23 @@ _SHORT_REPLY = 8  # words
 _CLOSED = 0.2  # a question with less of a stance is open
 _FEW = 4
 _REPLY_REACH = 2  # clauses, since a reply may open with "Well..." or "Let me think."
-_STORY_REACH = 3
+_STORY_REACH = _PROMPT_REACH = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     """One clause in its context.
 
-    `strengths` and `relevance` are those of a `Statement`, with a strength for each of `TOPICS`. `context` is
-    the position of the text that gave it its meaning, among the exchange's questions and then its clauses.
+    Its fields are those of a `Statement`, with a strength for each of `TOPICS`. `context` is the position
+    of the text that gave it its meaning, among the exchange's questions and then its clauses.
     """
 
     frame: Frame
     strengths: FloatArray
     context: int = NO_CONTEXT
     relevance: float = 0.0
+    prompted: bool = False
+    degree: float = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,10 @@ def read_exchange(exchange: Exchange, judged: Mapping[str, Judgement]) -> Iterat
     """A reading for each clause of the reply. The exchange is in `plain` spelling."""
     questions = [_Earlier(at, text, judged[text]) for at, text in enumerate(exchange.question)]
     asked = _last_about_symptoms(questions)
-    story, before, reach, sentence = None, Frame.OWN, len(questions) + _REPLY_REACH, None
+    story, reach = None, len(questions) + _REPLY_REACH
+    prompted_until = len(questions) + _PROMPT_REACH if asked else 0
+    before = Frame.PAST if questions and _is_of_the_past((asked or questions[-1]).text) else Frame.OWN
+    sentence = exchange.reply[0].sentence
     for position, clause in enumerate(exchange.reply, len(questions)):
         text, own = clause.text, judged[clause.text]
         own = replace(own, frame=_frame(text, own, before, same_sentence=clause.sentence == sentence))
@@ -68,7 +73,12 @@ def read_exchange(exchange: Exchange, judged: Mapping[str, Judgement]) -> Iterat
         if reading.frame == Frame.OWN and touches_on_it(text) and read([Utterance(text)]).sure:
             reading.strengths[_DEATH] = 1
         before, sentence = reading.frame, clause.sentence
-        yield replace(reading, relevance=max(reading.relevance, np.abs(reading.strengths).max()))
+        relevance = max(reading.relevance, np.abs(reading.strengths).max())
+        yield replace(reading, relevance=relevance, prompted=position < prompted_until, degree=degree(text))
+
+
+def _is_of_the_past(text: str) -> bool:
+    return has("long_ago", text) and not has("now", text)
 
 
 def _continued(story: _Earlier | None, clause: _Earlier) -> _Earlier | None:
@@ -101,7 +111,7 @@ def _last_about_symptoms(questions: list[_Earlier]) -> _Earlier | None:
 def _frame(text: str, judged: Judgement, before: Frame, *, same_sentence: bool) -> Frame:
     """A head's word counts only where a cue bears it out, and a story goes on until a cue ends it."""
     mine, now = has("me", text), has("now", text) or has("present_tense", text)
-    then = not now and has("past_tense", text) and not has("perfect", text)
+    then = is_past_tense(text)
     if judged.frame == Frame.QUESTION and (text.endswith("?") or has("asking", text) or has("you", text)):
         return Frame.QUESTION
     if judged.frame == Frame.REFUSAL:
@@ -123,8 +133,8 @@ def _frame(text: str, judged: Judgement, before: Frame, *, same_sentence: bool) 
 def _answer(question: _Earlier, text: str, own: Judgement) -> Reading | None:
     """A yes, a no or a "terrible" is about the question's topics, unless the reply names those itself."""
     asked = question.judged
-    of_themselves = asked.frame == Frame.OWN and has("me", question.text) and not has("you", question.text)
-    if of_themselves and count_words(text) > _SHORT_REPLY:
+    of_themselves = has("me", question.text.replace("自己", "")) and not has("you", question.text)
+    if of_themselves and asked.frame == Frame.OWN and count_words(text) > _SHORT_REPLY:
         return None  # the other person told how they are, and asked nothing
     topics, named = asked.topics * (asked.topics >= CLEAR), own.topics.copy()
     named[_WELLBEING] = 0
@@ -132,8 +142,12 @@ def _answer(question: _Earlier, text: str, own: Judgement) -> Reading | None:
     opposed = _is_clear(own) and own.stance * np.sign(asked.stance) <= -CLEAR and count_words(text) > 1
     if said > 0 and opposed and not has("outright", text):
         said = 0  # "Mostly I have felt fine"
-    bare = said and count_words(text) <= _SHORT_REPLY and said * asked.stance * own.stance > 0
-    if own.frame != Frame.OWN or ((np.minimum(named, topics) >= CLEAR).any() and not bare):
+    agreed = said * asked.stance * own.stance > 0 or (said < 0 and _repeats(text, question.text))
+    bare = agreed and count_words(text) <= _SHORT_REPLY
+    past = _is_of_the_past(question.text) and not has("now", text)
+    if own.frame not in (Frame.OWN, Frame.PAST if past else Frame.OWN):
+        return None
+    if (np.minimum(named, topics) >= CLEAR).any() and not bare:
         return None
     if said < 0 and asked.stance < 0 and has("negation", question.text):
         stance = -1.0  # "No trouble sleeping?" "No."
@@ -144,8 +158,14 @@ def _answer(question: _Earlier, text: str, own: Judgement) -> Reading | None:
     else:
         return None
     besides = named * own.stance * (count_words(text) > _SHORT_REPLY)
-    frame = Frame.PAST if asked.frame == Frame.PAST else Frame.OWN
+    frame = Frame.PAST if past else Frame.OWN
     return Reading(frame, np.where(topics > 0, topics * stance, besides), question.position)
+
+
+def _repeats(reply: str, question: str) -> bool:
+    """Whether a "no" only gives the question's words back, which a head would take for a report."""
+    new = set(WORD.findall(reply)) - set(WORD.findall(question))
+    return len(new) <= _FEW and not has("negation", question)
 
 
 def _sequel(story: _Earlier, text: str, own: Judgement) -> Reading | None:

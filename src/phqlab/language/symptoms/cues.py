@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-_MILD = 0.7
+_MILD, _STRONG = 0.4, 1.4
 
 
 def has(kind: str, text: str) -> bool:
@@ -13,26 +13,42 @@ def has(kind: str, text: str) -> bool:
     return bool(_pattern(kind).search(text))
 
 
-def assent(text: str) -> float:
-    """How far a reply opens with a yes: 1, less for "sometimes", -1 for a no, and 0 for neither.
+def is_past_tense(text: str) -> bool:
+    """Whether it tells of something that was, with no word of the present or of these last days."""
+    return has("past_tense", text) and not any(has(k, text) for k in ("now", "present_tense", "perfect"))
+
+
+def degree(text: str) -> float:
+    """How often or how badly, where a plain statement is 1.
+
+    >>> [degree(text) for text in ("i am a bit low", "i am low", "i am low all the time")]
+    [0.4, 1.0, 1.4]
+    """
+    return _MILD if has("mildly", text) else _STRONG if has("strongly", text) else 1.0
+
+
+def assent(text: str) -> int:
+    """1 if a reply opens with a yes, -1 for a no, and 0 for neither.
 
     A murmur is neither, or the interviewer's words alone would become evidence.
 
     >>> [assent(reply) for reply in ("oh, all the time", "a bit", "yeah, no", "hm", "嗯,没有", "嗯")]
-    [1.0, 0.7, -1.0, 0.0, -1.0, 0.0]
+    [1, 1, -1, 0, -1, 0]
     """
     text = text.lstrip(" ,.…")
     while filler := _pattern("filler").match(text):
         text = text[filler.end() :].lstrip(" ,.…。、")
-    if _pattern("no").match(text):
-        return -1.0
-    if _pattern("yes").match(text):
-        return _MILD if has("mildly", text) else 1.0
-    return 0.0
+    return -1 if _pattern("no").match(text) else 1 if _pattern("yes").match(text) else 0
+
+
+@cache
+def _table() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
 
 
 @cache
 def _pattern(kind: str) -> re.Pattern[str]:
-    table = tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
-    english, chinese = ("|".join(table[each][kind].strip().splitlines()) for each in ("english", "chinese"))
+    english, chinese = (
+        "|".join(_table()[each][kind].strip().splitlines()) for each in ("english", "chinese")
+    )
     return re.compile(rf"\b(?:{english})(?!\w)|{chinese}", re.ASCII)

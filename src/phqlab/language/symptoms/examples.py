@@ -36,6 +36,8 @@ _ZH = {
     Frame.QUESTION: ("你{}吗?", "你最近{}是吧?"),
     Frame.OWN: ("就是最近{}", "反正我现在{}", "嗯,然后就{}"),
 }
+_ZH_NOT = ("没有{}", "{}倒是没有", "{}没有", "不会{}")
+_VERBS = "feel|sleep|eat|enjoy|get|wake|want|laugh|cry|worry|like|love|hate|look|blame"
 _VARIANTS = 2  # at most, of each sentence
 _N_PAIRS = 300
 
@@ -52,18 +54,23 @@ class Example:
 
 
 def examples() -> list[Example]:
-    """The written sentences, then each in another person, time or mood, then some joined in pairs."""
-    random, found = Random(0), written()
+    """The written sentences, then each negated or in another person, time or mood, then some in pairs.
+
+    A sentence seeds its own variants, so that to add one leaves the others as they were.
+    """
+    found = written()
     own = [each for each in found if each.topics and each.frame == Frame.OWN]
     for each in own:
+        random = Random(each.text)
         variants = list(_in_chinese(each, random) if not each.text.isascii() else _in_english(each, random))
-        found += random.sample(variants, min(len(variants), _VARIANTS))
+        found += [*random.sample(variants, min(len(variants), _VARIANTS)), *_negated(each)]
+    random = Random(0)
     for first in random.sample(own, _N_PAIRS):
         alike = [e for e in own if e.stance == first.stance and e.text.isascii() == first.text.isascii()]
         second, joint = random.choice(alike), " and " if first.text.isascii() else ","
         topics = tuple(dict.fromkeys(first.topics + second.topics))
         found.append(replace(first, text=first.text + joint + second.text.removeprefix("i "), topics=topics))
-    return [replace(each, text=_punctuated(each, random)) for each in found]
+    return [replace(each, text=_punctuated(each, Random(each.text))) for each in found]
 
 
 def written() -> list[Example]:
@@ -98,6 +105,21 @@ def _in_english(example: Example, random: Random) -> Iterator[Example]:
         yours = re.sub(r"\bme\b", "you", re.sub(r"\bmy", "your", rest))
         opening = {"am": "are you", "can": "can you"}.get(verb, f"do you {verb}")
         yield replace(example, text=f"{opening} {yours}?", frame=Frame.QUESTION)
+
+
+def _negated(example: Example) -> Iterator[Example]:
+    """Embeddings hardly tell "I laugh" from "I do not laugh", so short sentences are learned both ways."""
+    parts = re.fullmatch(rf"i (am|have been|can|{_VERBS})((?: (?!and\b|but\b|i\b)\w+){{1,4}})", example.text)
+    short = re.fullmatch("我?[很有]?([\u3400-\u9fff]{2,5})", example.text)
+    if has("negation", example.text):
+        return
+    if parts:
+        verb, rest = parts.groups()
+        negated = {"am": "am not", "have been": "have not been", "can": "can not"}.get(verb, f"do not {verb}")
+        stance = "denied" if example.stance == "reported" else "reported"
+        yield replace(example, text=f"i {negated}{rest}", stance=stance)
+    elif short and example.stance == "reported":
+        yield replace(example, text=Random(short[1]).choice(_ZH_NOT).format(short[1]), stance="denied")
 
 
 def _in_chinese(example: Example, random: Random) -> Iterator[Example]:

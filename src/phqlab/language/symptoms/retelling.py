@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 from phqlab.core.statement import Frame, Statement
-from phqlab.language.self_harm.spelling import plain
-from phqlab.language.symptoms.cues import assent
 from phqlab.language.words import count_words
 
 _TOUCHES = 0.15
@@ -50,6 +48,7 @@ def _retold(statement: Statement) -> str:
     if not statement.context or not statement.topics:
         return statement.text
     chinese = any("\u3400" <= character <= "\u9fff" for character in statement.text)
-    mildly = ("有时" if chinese else "Sometimes ") * (0 < assent(plain(statement.text)) < 1)
-    spelt = [mildly + _SPELT_OUT[t][2 * chinese + (statement.strengths[t] < 0)] for t in statement.topics]
+    mildly = ("有时" if chinese else "Sometimes ") * (statement.degree < 1)
+    denied = {topic: statement.strengths[topic] < 0 for topic in statement.topics}
+    spelt = [mildly * (not no) + _SPELT_OUT[topic][2 * chinese + no] for topic, no in denied.items()]
     return " ".join([statement.text, *spelt] if count_words(statement.text) > _BARE else spelt)

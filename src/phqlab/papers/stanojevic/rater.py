@@ -10,16 +10,17 @@ from phqlab.core.observation import Observation
 from phqlab.estimators.contract import Evidence, Observations, State
 from phqlab.estimators.ridge import fit_ridge
 from phqlab.extraction.extractors.contract import TextExtractor
-from phqlab.extraction.extractors.meaning import Meaning
 from phqlab.io.weights.encoders import find_weights, located, require_same_weights
 from phqlab.language.words import count_words
 from phqlab.papers.shared.estimator import PaperEstimator
 from phqlab.papers.shared.inputs.scaling import mean_of_known
+from phqlab.papers.stanojevic.passages import AxisPassages, StatementPassages
 from phqlab.papers.stanojevic.ratings import MAX_RATING, QUESTIONS, Ratings
 from phqlab.papers.stanojevic.remote import MAX_CONCURRENCY, RemoteModel, permitted_address
 
 _N_ITEMS = {"phq9": 9, "phq8": 8, "phq2": 2}  # each takes the first of the PHQ-9's items
 _LOCAL_MODEL = "google/flan-t5-base"
+_PASSAGES = {"passages": "statements"}  # saved with every rater but those of format 1
 _INNER_FOLDS = 10
 _ITEM_GAIN = 1 / 3  # against the mean rating's 1, so that few labels fit little more than a line
 
@@ -32,7 +33,7 @@ class SymptomRater(PaperEstimator):
     Parameters
     ----------
     language_model : the hub name or folder of an instruction-tuned model, or its name on the server.
-    encoder : the sentence encoder that finds each symptom's passage; by default the run's own.
+    encoder : the sentence encoder with which the symptom evidence finds passages; by default the run's own.
     url : an OpenAI-compatible server to ask, in place of a model in this process.
     concurrency : how many requests that server gets at once.
     """
@@ -56,11 +57,13 @@ class SymptomRater(PaperEstimator):
     def identifying_params(self) -> dict[str, object]:
         """Where a model runs makes no difference to its estimates, but what a server serves does."""
         own = {k: v for k, v in self.get_params(deep=False).items() if k not in ("url", "concurrency")}
+        own |= _PASSAGES
         return own | {"served": self.learned_["fingerprint"]} if self.url else own
 
     def text_extractors(self, text_encoder: str) -> tuple[TextExtractor, ...]:
         """The extractors that it needs of the words."""
-        meaning = Meaning(located(self.encoder or text_encoder))
+        is_format_1 = hasattr(self, "learned_") and not _PASSAGES.items() <= self.learned_.items()
+        passages = (AxisPassages if is_format_1 else StatementPassages)(located(self.encoder or text_encoder))
         if self.url:
             remote = self._remote()
             if hasattr(self, "learned_") and remote.fingerprint != self.learned_["fingerprint"]:
@@ -68,10 +71,10 @@ class SymptomRater(PaperEstimator):
                     f"{self.url} no longer serves the {remote.name} that this model was trained with. "
                     "Start the server with that one, or train again."
                 )
-            return (Ratings(remote, meaning),)
+            return (Ratings(remote, passages),)
         if hasattr(self, "learned_"):
             require_same_weights(self.language_model, self._fingerprint(), self.learned_["fingerprint"])
-        return (Ratings(located(self.language_model), meaning),)
+        return (Ratings(located(self.language_model), passages),)
 
     def without_labels(self) -> Self:
         """Become ready to sum its ratings, for a PHQ scale."""
@@ -82,7 +85,9 @@ class SymptomRater(PaperEstimator):
                 f"Without labels, give --scale {', '.join(_N_ITEMS)}."
             )
         self._locate()
-        return self.restore({"patterns": ["all"], "learned": {"fingerprint": self._fingerprint()}})
+        return self.restore(
+            {"patterns": ["all"], "learned": {"fingerprint": self._fingerprint(), **_PASSAGES}}
+        )
 
     def evidence(self, X: Observations) -> list[list[Evidence]]:
         """Each visit's rating and passage for each of the scale's symptoms."""
@@ -144,6 +149,7 @@ class SymptomRater(PaperEstimator):
             "fingerprint": self._fingerprint(),
             "coef": fit.coef,
             "intercept": fit.intercept,
+            **_PASSAGES,
         }
         self.held_out_ = {"all": np.full(len(X), np.nan)}
         self.held_out_["all"][rows] = fit.held_out

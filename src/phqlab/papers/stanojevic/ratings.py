@@ -1,4 +1,4 @@
-"""Rating one answer: the sentence encoder finds each symptom's passage, and a language model rates it."""
+"""Rating one answer: the symptom evidence finds each symptom's passage, and a language model rates it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,14 +8,13 @@ import numpy as np
 
 from phqlab.core.arrays import Arrays
 from phqlab.extraction.extractors.contract import BATCH_CHARACTERS, Extractor
-from phqlab.extraction.extractors.meaning import Meaning, load_symptoms, load_text_encoder, symptom_statements
 from phqlab.io.digest import text_digest
 from phqlab.io.weights.encoders import find_weights
-from phqlab.language.passages import passage_spans
+from phqlab.papers.stanojevic.passages import AxisPassages, StatementPassages
 from phqlab.papers.stanojevic.remote import RemoteModel
 
 MAX_RATING = 3
-# The PHQ-9's items in its order, under the names of `symptom_statements`.
+# The PHQ-9's items in its order, under the names of their columns.
 QUESTIONS = {
     "interest": "lose interest or pleasure in things",
     "mood": "feel down, depressed or hopeless",
@@ -29,8 +28,6 @@ QUESTIONS = {
 }
 _PROMPT = '"{passage}"\nDoes the speaker {question}? Answer yes or no.'
 _OPTIONS = {"no": 0, "yes": MAX_RATING}
-_LEAST_RELEVANCE = 1.0  # talk of other things reaches it for about one symptom in ten
-_LEAST_SHARE = 0.5  # of the passage's highest relevance: all symptoms are somewhat alike
 _MAX_PASSAGE_CHARACTERS = 600
 _REMOTE_BATCH_CHARACTERS = 5_000  # so that little is asked again after a server has failed
 
@@ -44,7 +41,7 @@ class Ratings(Extractor[str]):
 
     name: ClassVar[str] = "ratings"
     language_model: str | RemoteModel
-    meaning: Meaning
+    passages: StatementPassages | AxisPassages
 
     @property
     def batch_characters(self) -> int:
@@ -55,12 +52,10 @@ class Ratings(Extractor[str]):
     @property
     def key(self) -> tuple[object, ...]:
         """What decides the result besides the input."""
-        asked = text_digest(
-            QUESTIONS, _PROMPT, _OPTIONS, _LEAST_RELEVANCE, _LEAST_SHARE, symptom_statements()
-        )
+        asked = text_digest(QUESTIONS, _PROMPT, _OPTIONS)
         if isinstance(model := self.language_model, RemoteModel):
-            return asked, model.url, model.fingerprint, *self.meaning.key
-        return asked, find_weights(model).fingerprint, *self.meaning.key
+            return asked, model.url, model.fingerprint, *self.passages.key
+        return asked, find_weights(model).fingerprint, *self.passages.key
 
     def extract(self, inputs: Sequence[str], device: str) -> list[Arrays]:
         """Each text's ratings."""
@@ -69,10 +64,12 @@ class Ratings(Extractor[str]):
         named = self.language_model
         model = named if isinstance(named, RemoteModel) else load_language_model(named, device)
         readable = inputs if isinstance(model, RemoteModel) else list(filter(model.can_read, inputs))
-        found = dict(zip(readable, self._likeliest_passages(readable, device), strict=True))
-        asked = [
-            (text, k) for text in found for k in np.flatnonzero(found[text]["relevance"] >= _LEAST_RELEVANCE)
-        ]
+        passages = self.passages.find(readable, device) if readable else []
+        found = {
+            text: {**arrays, "ratings": np.full(len(QUESTIONS), np.nan)}
+            for text, arrays in zip(readable, passages, strict=True)
+        }
+        asked = [(text, k) for text in found for k in np.flatnonzero(found[text]["relevance"])]
         questions = list(QUESTIONS.values())
         pairs = [
             (text[slice(*found[text]["spans"][k])][:_MAX_PASSAGE_CHARACTERS], questions[k])
@@ -86,22 +83,3 @@ class Ratings(Extractor[str]):
         for (text, k), rating in zip(asked, ratings, strict=True):
             found[text]["ratings"][k] = rating
         return [{"readable": np.array(text in found), **found.get(text, {})} for text in inputs]
-
-    def _likeliest_passages(self, texts: Sequence[str], device: str) -> list[Arrays]:
-        if not texts:
-            return []
-        symptoms, spans = load_symptoms(self.meaning, device), list(map(passage_spans, texts))
-        passages = [text[start:end] for text, each in zip(texts, spans, strict=True) for start, end in each]
-        encoded = load_text_encoder(self.meaning.encoder, device).encode(passages)
-        relevance = symptoms.relevance(np.stack([passage.layers[0, -1] for passage in encoded]))
-        relevance[relevance < _LEAST_SHARE * relevance.max(axis=1, keepdims=True)] = 0
-        return [
-            {
-                "ratings": np.full(len(QUESTIONS), np.nan),
-                "spans": np.array(each)[own.argmax(axis=0)],
-                "relevance": own.max(axis=0),
-            }
-            for each, own in zip(
-                spans, np.split(relevance, np.cumsum(list(map(len, spans)))[:-1]), strict=True
-            )
-        ]

@@ -2,11 +2,10 @@
 
 from typing import ClassVar
 
-import numpy as np
-
 from phqlab.core.observation import Observation
-from phqlab.core.statement import SYMPTOMS, TOPICS, Frame
+from phqlab.core.statement import SYMPTOMS
 from phqlab.estimators.default.branch import Branch, Features
+from phqlab.language.symptoms.tally import tally
 
 
 class EvidenceBranch(Branch):
@@ -20,12 +19,8 @@ class EvidenceBranch(Branch):
 
     @classmethod
     def features(cls, observation: Observation) -> Features | None:
-        """Each topic from -1 to 1, which repeating makes surer; the symptoms' sum; and all topics as one."""
+        """Each topic, the symptoms' sum, and all topics as one."""
         if not observation.n_words:
             return None
-        own = [each for each in observation.statements if each.frame == Frame.OWN and each.strengths]
-        strengths = np.array([[each.strengths.get(topic, 0) for each in own] for topic in TOPICS], float)
-        net, amount = strengths.sum(axis=1), np.abs(strengths).sum(axis=1)
-        topics = net / (amount + 1)
-        balance = net.sum() / (amount.sum() + 1)
+        topics, balance = tally(observation.statements)
         return {"topics": topics, "sum": [topics[: len(SYMPTOMS)].sum()], "balance": [balance]}

@@ -2,7 +2,11 @@
 
 from typing import ClassVar
 
+import numpy as np
+
+from phqlab.core.arrays import FloatArray
 from phqlab.core.observation import Observation
+from phqlab.estimators.contract import Observations
 from phqlab.estimators.default.branch import Branch, Features
 from phqlab.extraction.extractors.meaning import Meaning
 
@@ -23,3 +27,12 @@ class MeaningBranch(Branch):
         if embedding is None or symptoms is None:
             return None
         return {"embedding": embedding, "symptom_projections": symptoms, "symptom_sum": [symptoms.sum()]}
+
+    def strangeness(self, X: Observations) -> FloatArray:
+        """Each embedding's squared distance from the training mean, where 1 is usual. It is 0 for none."""
+        present, rows = self._rows(X)
+        found = np.zeros(len(X))
+        if rows:
+            width = len(rows[0]["embedding"])
+            found[present] = np.square(self.matrix(rows, self.columns)[:, :width]).sum(axis=1)
+        return found

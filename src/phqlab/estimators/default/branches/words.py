@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from phqlab.core.arrays import IntArray
@@ -53,8 +52,8 @@ class WordsBranch(Branch):
         """Sparse rows of length 1, with logarithmic counts."""
         terms, idf = _joined(rows), columns["gain"]
         row = np.repeat(np.arange(len(rows), dtype=np.int32), [len(each["hashes"]) for each in rows])
-        column = pd.Index(columns["hashes"]).get_indexer(pd.Index(terms["hashes"])).astype(np.int32)
-        known = column >= 0
+        column = np.searchsorted(columns["hashes"], terms["hashes"]).clip(max=len(idf) - 1).astype(np.int32)
+        known = columns["hashes"][column] == terms["hashes"]
         counts = terms["counts"][known].astype(np.float32)
         x = csr_array((counts, (row[known], column[known])), (len(rows), len(idf)))
         x.data = (1 + np.log(x.data)) * idf[x.indices]
