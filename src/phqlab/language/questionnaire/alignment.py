@@ -11,7 +11,8 @@ from phqlab.language.questionnaire.cues import ITEMS, PHQ_ORDER, cues_in, tokens
 from phqlab.language.questionnaire.patterns import pattern
 from phqlab.language.questionnaire.phrases import phrases_in
 from phqlab.language.questionnaire.questions import Question
-from phqlab.language.questionnaire.replies import Setting, rate
+from phqlab.language.questionnaire.rating import Setting
+from phqlab.language.questionnaire.replies import rate
 
 TOPICS = {"phq": PHQ_ORDER[:-1], "gad": ("nerves", "worry", "worry", "relax", "pace", "temper", "dread")}
 _BEAM = 12
@@ -122,7 +123,8 @@ def _following(asked: tuple[Item, ...]) -> Item | None:
 
 def _clarifies(question: Question) -> bool:
     """Whether it asks for a better answer, and so for no new item."""
-    ends = [each.end for each in phrases_in(question.prompt) if each.points is not None and each.is_bare]
+    bare = (each for each in phrases_in(question.prompt) if each.is_bare)
+    ends = [each.end for each in bare if each.points is not None or each.kind in ("more", "less")]
     offers = bool(ends) and len(tokens_of(question.prompt[ends[-1] :])) < _ASIDE_WORDS - 1  # no read-back
     return (
         offers

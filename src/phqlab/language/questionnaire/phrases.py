@@ -65,7 +65,8 @@ def around(before: str, after: str) -> str:
     """The rest of the clause that holds whatever stands between `before` and `after`."""
     ends = [each.end() for each in pattern("clause_end").finditer(before)]
     following = pattern("clause_end").search(after)
-    return f"{before[max(ends, default=0) :].strip()} _ {after[: following.start() if following else None]}"
+    after = after[: following.start()] if following else after
+    return f"{before[max(ends, default=0) :].strip()} _ {after.strip()}"
 
 
 def _listed_phrases(text: str) -> list[Phrase]:
@@ -78,9 +79,11 @@ def _listed_phrases(text: str) -> list[Phrase]:
             continue
         kind, _, points = name.partition(" ")
         before, after = text[max(start - _NEAR, 0) : start].rstrip(), text[end : end + _NEAR].lstrip()
-        sense = sense_of(around(before, after))
+        sense = sense_of(clause := around(before, after))
         alone = kind not in ("no", "more", "less") and sense == Sense.NOTHING
         follows = bool(found) and found[-1].points is not None and not text[found[-1].end : start].strip()
+        if follows and match[0] == "a week":  # it ends a rate, as in "a few nights a week"
+            continue
         opens = alone or follows or before[-1:] in ",?" or bool(pattern("before", "$").search(before))
         closes = alone or after[:1] in ",?" or bool(pattern("after").match(after))
         deniable = kind not in ("no", "yes", "unsure", "other", "none", "less")
@@ -89,13 +92,18 @@ def _listed_phrases(text: str) -> list[Phrase]:
             start = text.rindex(denial[0], 0, start)
             if found and found[-1].end > start:  # "not really" was no answer of its own
                 found.pop()
-        qualifies = sense in (Sense.WELL, Sense.UNWELL) and pattern("adverb").fullmatch(match[0])
+        qualifies = (
+            sense in (Sense.WELL, Sense.UNWELL)
+            and pattern("adverb").fullmatch(match[0])
+            and "you" not in clause
+        )
         if kind in _NEED_A_CLAUSE and not ((opens and closes) or denial or qualifies):
             continue
         reached = end
         if kind != "other":
+            denied = bool(denial or pattern("dismissed").match(after))
             value = int(points) if points else None
-            found.append(Phrase(kind, value, match[0], start, end, opens, closes, bool(denial)))
+            found.append(Phrase(kind, value, match[0], start, end, opens, closes, denied))
     return found
 
 

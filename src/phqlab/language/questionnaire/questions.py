@@ -14,7 +14,8 @@ from phqlab.language.questionnaire.patterns import pattern, plain
 from phqlab.language.questionnaire.phrases import Phrase, option_lists, phrases_in
 from phqlab.language.questionnaire.sentences import Sentence, reads_aloud
 
-_AFTERTHOUGHT_SENTENCES = 16  # after the form, in which an answer can still be changed
+_REACH = 16  # sentences from the form, in which an answer can still be given or changed
+_ENDS = 1_000  # characters that are read at each end of a long prompt or reply
 _ANSWERS = ("printed", "loose", "lone", "none", "count", "number", "place", "same", "no")
 
 
@@ -50,12 +51,15 @@ def form_questions(dialogue: Sequence[Utterance]) -> list[Question]:
     inside = [index for index, sentence in enumerate(sentences) if sentence.cut]
     if not inside:
         return []
-    sentences = sentences[inside[0] : inside[-1] + 1 + _AFTERTHOUGHT_SENTENCES]
+    near = {at + step for at in inside for step in range(-_REACH, _REACH + 1)}
+    sentences = [each for at, each in enumerate(sentences) if at in near and at >= inside[0]]
     questions: list[Question] = []
     prompt = _Piece(True, "", True)
     for asks, group in groupby(_pieces(sentences), lambda piece: piece.asks):
         pieces = list(group)
-        joined = _Piece(asks, _joined([piece.text for piece in pieces]), any(piece.cut for piece in pieces))
+        text = _joined([piece.text for piece in pieces])
+        text = text if len(text) <= 2 * _ENDS else _joined([text[:_ENDS], text[-_ENDS:]])
+        joined = _Piece(asks, text, any(piece.cut for piece in pieces))
         if asks:
             prompt = joined
         else:
@@ -140,10 +144,19 @@ def _puts_item(text: str) -> bool:
     return bool(cues & ITEMS) and ("wording" in cues or reads_aloud(cues))
 
 
+def _rates_an_item(reply: str) -> bool:
+    """Whether it names one item, and then an option."""
+    first = next((each.start for each in phrases_in(reply) if each.points is not None), 0)
+    return len(_cues(reply[:first]) & ITEMS) == 1
+
+
 def _with_afterthoughts(prompt: _Piece, reply: str) -> Iterator[Question]:
     """A reply that goes back to another item is divided, so that each part rates its own."""
     asked = _cues(prompt.text) & ITEMS
     goes_back = bool(asked and pattern("goes_back").search(prompt.text))
+    if not asked and pattern("changes").search(f"{prompt.text}, {reply}") and _rates_an_item(reply):
+        yield Question(reply, reply, prompt.cut, goes_back=True)  # "Would you change any?" "Sleep is daily."
+        return
     for back in pattern("goes_back").finditer(reply):
         start = max(reply.rfind(",", 0, back.start()) + 1, back.start() - 15)
         start = back.start() if phrases_in(reply[start : back.start()]) else start

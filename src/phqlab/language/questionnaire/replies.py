@@ -1,70 +1,14 @@
 """How many points a reply to one item gives."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from dataclasses import replace
 
-from phqlab.core.spoken import TOP_POINTS
-from phqlab.language.questionnaire.cues import ITEMS, cues_in, tokens_of
-from phqlab.language.questionnaire.days import numbers_in, points_for_days
 from phqlab.language.questionnaire.mishearing import sounds_like
 from phqlab.language.questionnaire.patterns import pattern
 from phqlab.language.questionnaire.phrases import Phrase, around, clauses_in, phrases_in
+from phqlab.language.questionnaire.rating import Rating, Setting, Strength, rating_of, topics_in
 from phqlab.language.questionnaire.sense import Sense, sense_of
 
-_LEADING_WORDS = 4
 _CORRECTION_REACH = 40  # characters
-_FREQUENCIES = ("printed", "loose", "lone", "none", "count")
-_OTHER_DAYS = {0: 3, 2: 1, 3: 0}  # the points if a person is well so often. A few good days leave it open.
-_PLACES = ("first|1st|lowest|former|第一|前者", "second|2nd|第二", "third|3rd|第三", "fourth|4th|第四")
-
-
-class Strength(IntEnum):
-    """How directly points were given. A stronger answer outweighs a weaker."""
-
-    NONE = 0
-    ASIDE = 1  # "I stare at the ceiling every night", which may be about something else
-    IN_PASSING = 2  # "I take ages to drop off every night"
-    DENIAL = 3  # "No."
-    OWN_WORDS = 4  # "Most days."
-    CHOSEN = 5  # an option, by its words, number or place
-
-
-@dataclass(frozen=True, slots=True)
-class Rating:
-    """An item's points. With some strength and no points, the answer contradicts itself.
-
-    `alone` says that its clause tells how often and nothing more.
-    """
-
-    points: int | None = None
-    strength: Strength = Strength.NONE
-    alone: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """What gives a short answer its meaning.
-
-    Attributes
-    ----------
-    offered : the points of the options that were last offered, in the order of saying them.
-    own_words : the interviewer's words for the options, where those are vague by themselves.
-    lowest : the number that stands for "not at all", or None if numbers count days.
-    previous : the points of the item before.
-    earlier : the points so far, by topic.
-    topics : the topics that the question may be about.
-    no_means_zero : whether "no" denies the symptom, as it does not after "Are you sleeping well?".
-    """
-
-    offered: tuple[int, ...] = (0, 1, 2, 3)
-    own_words: tuple[str, ...] = ()
-    lowest: int | None = 0
-    previous: int | None = None
-    earlier: Mapping[str, int | None] = field(default_factory=dict)
-    topics: frozenset[str] = ITEMS
-    no_means_zero: bool = True
 
 
 def rate(reply: str, setting: Setting) -> Rating:
@@ -80,38 +24,39 @@ def rate(reply: str, setting: Setting) -> Rating:
     if not (phrases := phrases_in(reply)) and sense_of(reply) != Sense.UNWELL:
         phrases = phrases_in(reply := sounds_like(reply) or "")
     phrases = _of_the_present(reply, phrases)
+    best, reached = _best_rating(reply, phrases, setting)
+    rest, chosen = reply[reached:], best.strength == Strength.CHOSEN
+    if best.strength == Strength.DENIAL and pattern("excepts").match(rest.lstrip(",? ")):
+        return Rating()
+    if best.points == 0 and not chosen and _admits(reply, setting):
+        return Rating()
+    if (best.points or 0) > 1 and not chosen and phrases[-1].kind == "fine":
+        return Rating(None, best.strength)  # "Most nights, no problem."
+    if pattern("retracts").search(rest) and any(p.start >= reached and p.kind == "unsure" for p in phrases):
+        return Rating(None, best.strength)
+    return best
+
+
+def _best_rating(reply: str, phrases: list[Phrase], setting: Setting) -> tuple[Rating, int]:
+    """What the phrases come to, taken in turn, and where the last one that counts ends."""
     hedged = any(each.denied or each.kind in ("unsure", "vague") for each in phrases)
     n_answers = sum(each.kind not in ("yes", "vague") for each in phrases)
     best, reached = Rating(), 0
     starts, ends = [0, *(each.end for each in phrases)], [*(each.start for each in phrases[1:]), len(reply)]
     for phrase, start, end in zip(phrases, starts, ends, strict=False):
-        if (
-            phrase.kind == "place"
-            and best.strength >= Strength.DENIAL
-            and not pattern("withdraws").search(reply[reached:])
-        ):
+        answered = best.strength >= Strength.DENIAL
+        if phrase.kind == "place" and answered and not pattern("withdraws").search(reply[reached:]):
             continue  # "Never. Now the second."
-        clause = around(reply[start : phrase.start], reply[phrase.end : end])
-        rating = _rating(phrase, reply, clause, setting)
+        rating = rating_of(
+            phrase, reply, around(reply[start : phrase.start], reply[phrase.end : end]), setting
+        )
         if phrase.kind == "count":
             setting = replace(setting, lowest=None)  # "Two nights, maybe three."
         if rating.strength == Strength.ASIDE and (n_answers > 1 or "interest" in setting.topics):
-            continue  # "I walk the dog every day"
-        if not rating.strength or (
-            rating.strength == Strength.DENIAL and (hedged or best.strength >= Strength.DENIAL)
-        ):
-            continue
-        best, reached = _settled(best, rating, reply[reached : phrase.start]), phrase.end
-    rest = reply[reached:]
-    if best.strength == Strength.DENIAL and pattern("excepts").match(rest.lstrip(",? ")):
-        return Rating()
-    if best.points == 0 and best.strength < Strength.CHOSEN and _admits(reply, setting):
-        return Rating()
-    if best.points == TOP_POINTS and best.strength < Strength.CHOSEN and phrases[-1].kind == "fine":
-        return Rating(None, best.strength)  # "Always have. No problem there."
-    if pattern("retracts").search(rest) and any(p.start >= reached and p.kind == "unsure" for p in phrases):
-        return Rating(None, best.strength)
-    return best
+            continue  # "I walk the dog every day."
+        if rating.strength and not (rating.strength == Strength.DENIAL and (hedged or answered)):
+            best, reached = _settled(best, rating, reply[reached : phrase.start]), phrase.end
+    return best, reached
 
 
 def _of_the_present(reply: str, phrases: list[Phrase]) -> list[Phrase]:
@@ -126,11 +71,7 @@ def _admits(reply: str, setting: Setting) -> bool:
     """Whether some clause says that the person has the symptom, as in "No, I don't sleep"."""
     clauses = (reply[start:end] for start, end in clauses_in(reply))
     now = (each for each in clauses if not pattern("elsewhen").search(each))
-    return any(sense_of(each) == Sense.UNWELL and _topics(each) & setting.topics for each in now)
-
-
-def _topics(text: str) -> set[str]:
-    return cues_in(tokens_of(text)) & ITEMS
+    return any(sense_of(each) == Sense.UNWELL and topics_in(each) & setting.topics for each in now)
 
 
 def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
@@ -148,9 +89,13 @@ def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
             return later
     if earlier.alone and not later.alone and 0 < (later.points or 0) < (earlier.points or 0):
         return earlier  # "Most days. Some days it's really bad."
-    if later.points == 0 and earlier.points and _topics(between):
+    qualified = not earlier.alone or pattern("contrasts").search(between)
+    if earlier.strength == Strength.DENIAL and later.points == 1 and qualified:
+        return replace(later, strength=Strength.OWN_WORDS)  # "I sleep well, but I lay awake a few nights."
+    if later.points == 0 and earlier.points and topics_in(between):
         return earlier  # "Down, a few days. Hopeless, never."
-    if earlier.alone and later.alone and (later.points or 0) > (earlier.points or 0):
+    raised = earlier.strength >= Strength.OWN_WORDS and (later.points or 0) > (earlier.points or 0)
+    if raised and earlier.alone and later.alone:
         return Rating(None, Strength.CHOSEN)
     withdrawn = earlier.points and pattern("withdraws").match(between.lstrip(",? "))
     if (
@@ -160,94 +105,3 @@ def _settled(earlier: Rating, later: Rating, between: str) -> Rating:
     ):
         return Rating(None, later.strength)
     return max(earlier, later, key=lambda rating: rating.strength)
-
-
-def _rating(phrase: Phrase, reply: str, clause: str, setting: Setting) -> Rating:
-    """What one phrase gives. `clause` holds the words around it, with "_" in its place."""
-    if phrase.denied or pattern("elsewhen").search(clause):
-        return Rating()
-    if not phrase.is_bare and pattern("someone_else").search(clause.partition("_")[0]):
-        return Rating()
-    fitting = [points for points, words in enumerate(setting.own_words) if words.startswith(phrase.text)]
-    if len(fitting) == 1 and phrase.is_bare and phrase.kind != "no":
-        return Rating(fitting[0], Strength.CHOSEN)
-    leads = len(reply[: phrase.start].split()) <= _LEADING_WORDS
-    match phrase.kind:
-        case kind if kind in _FREQUENCIES:
-            return _of_frequency(phrase, clause, setting)
-        case "number":
-            return _of_number(phrase.text, setting.lowest)
-        case "place" if setting.offered and (leads or pattern("retracts").search(reply[: phrase.start])):
-            return Rating(_of_place(phrase.text, setting.offered), Strength.OWN_WORDS)
-        case "same":
-            named = [setting.earlier.get(topic) for topic in _topics(phrase.text)]
-            return Rating(named[0] if named else setting.previous, Strength.IN_PASSING)
-        case "no" if setting.no_means_zero and (leads or phrase.is_bare):
-            return Rating(0, Strength.DENIAL)
-        case "fine" if _is_on_topic(phrase.text, setting):
-            return Rating(0, Strength.DENIAL)
-    return Rating()
-
-
-def _is_on_topic(text: str, setting: Setting) -> bool:
-    """Whether it names the symptom that was asked about, or none."""
-    return not (topics := _topics(text)) or bool(topics & setting.topics)
-
-
-def _of_frequency(phrase: Phrase, clause: str, setting: Setting) -> Rating:
-    """How often the person has the symptom. The clause may tell of being well, or of other things."""
-    points = points_for_days(phrase.text) if phrase.kind == "count" else phrase.points
-    if phrase.kind == "none":
-        return _of_no_day(phrase, clause)
-    sense = sense_of(clause)
-    alone = sense == Sense.NOTHING
-    if phrase.kind == "printed" and phrase.opens and not (points and sense == Sense.WELL):
-        return Rating(points, Strength.CHOSEN, alone)
-    if points and (pattern("good_day").search(phrase.text) or sense == Sense.WELL):
-        return _when_well(phrase, points) if _is_on_topic(clause, setting) else Rating()
-    if phrase.is_bare or (not phrase.start and sense != Sense.PLEASANT):
-        return Rating(points, Strength.OWN_WORDS, alone)
-    if phrase.kind == "printed" and phrase.closes and sense != Sense.PLEASANT:
-        return Rating(points, Strength.IN_PASSING)
-    if sense == Sense.PLEASANT or ("time" in phrase.text and phrase.kind == "count" and "wake" in clause):
-        return Rating()
-    if sense == Sense.UNWELL and _is_on_topic(clause, setting):
-        return Rating(points, Strength.OWN_WORDS)
-    own = points in (0, 1) or _topics(clause) & setting.topics or pattern("refers").search(clause)
-    return Rating(points, Strength.IN_PASSING if own else Strength.ASIDE)
-
-
-def _when_well(phrase: Phrase, points: int) -> Rating:
-    if phrase.kind == "count":
-        other = points_for_days(f"all but {phrase.text}")
-    else:
-        other = None if pattern("nearly").match(phrase.text) else _OTHER_DAYS.get(points)
-    return Rating() if other is None else Rating(other, Strength.IN_PASSING)
-
-
-def _of_no_day(phrase: Phrase, clause: str) -> Rating:
-    """ "Not a day of that" gives nothing, and "not a day without it" or "not one good night" the most."""
-    rest = clause.replace("_", pattern("no_day").sub(" ", phrase.text, 1))
-    sense = sense_of(pattern("day").sub("one", rest))
-    if (sense == Sense.WELL and not pattern("no_day").search(rest)) or pattern("relief").search(
-        clause.replace("_", phrase.text).replace("  ", " ")
-    ):
-        return Rating(TOP_POINTS, Strength.OWN_WORDS)
-    nothing = sense in (Sense.NOTHING, Sense.UNWELL) and not pattern("nearly_none").match(phrase.text)
-    return Rating(0, Strength.OWN_WORDS) if nothing else Rating()
-
-
-def _of_place(text: str, offered: tuple[int, ...]) -> int | None:
-    if re.search("middle|中间", text):
-        return offered[1] if len(offered) == 3 else None
-    place = next((i for i, words in enumerate(_PLACES) if re.search(words, text)), -1)
-    return offered[place] if place < len(offered) and "bottom" not in text else None
-
-
-def _of_number(text: str, lowest: int | None) -> Rating:
-    numbers = numbers_in(text)
-    if lowest is None:
-        return Rating(points_for_days(text), Strength.OWN_WORDS)
-    if max(numbers) > lowest + TOP_POINTS or min(numbers) < lowest:
-        return Rating()
-    return Rating(numbers[0] - lowest if len(numbers) == 1 else None, Strength.OWN_WORDS)

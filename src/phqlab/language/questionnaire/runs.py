@@ -185,6 +185,8 @@ def _is_questionnaire(run: Sequence[Exchange]) -> bool:
         return True
     if short_form and len(asked) <= 3 and (n_worded >= 2 or (n_rated and (stem or frame >= 3))):
         return True
+    if short_form and len(asked) == 2 and n_answered and {"form", "period"} <= cues:
+        return True
     n_unknown = sum(exchange.is_scaled and exchange.rated and not exchange.items for exchange in run)
     content = min(n_rated + min(n_unknown, 2), 4) + min(n_printed + n_worded, 3) + max(in_order - 2, 0)
     orderly = in_order >= (5 if frame or n_rated else 6) and 2 * in_order >= len(run)

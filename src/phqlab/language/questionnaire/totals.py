@@ -12,7 +12,8 @@ from phqlab.language.questionnaire.days import numbers_in
 from phqlab.language.questionnaire.patterns import pattern
 from phqlab.language.questionnaire.phrases import Phrase, option_lists, phrases_in
 from phqlab.language.questionnaire.questions import Question, form_questions
-from phqlab.language.questionnaire.replies import Rating, Setting, Strength, rate
+from phqlab.language.questionnaire.rating import Rating, Setting, Strength
+from phqlab.language.questionnaire.replies import rate
 
 _NAMED = re.compile(r"p ?h ?q,? ?(9|nine|8|eight|2|two)|\b(nine|9|eight|8) (?:\w+ )?(?:questions|items)")
 _TWO_SIDED = {Item("phq", 3), Item("phq", 5), Item("phq", 8)}  # "the first one" may choose a side
