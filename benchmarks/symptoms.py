@@ -52,7 +52,7 @@ def judged(name: str, model: str | None = None) -> pd.DataFrame:
 
 
 def answers() -> Rows:
-    for name in ("answers.csv", "earlier_answers.csv", "fresh_answers.csv"):
+    for name in ("answers.csv", "fresh_answers.csv"):
         right = judged(name)["right"]
         yield f"{name}, right", f"{right.sum()} of {len(right)}"
 

@@ -54,8 +54,7 @@ def as_starter(model: Model) -> Model:
         f"whichever prompts were answered: {', '.join(model.prompts)}. {assumed}"
     )
     card["Declines"] = (
-        "Answers that are not English, or are shorter than or unlike the training answers to their prompt, "
-        "and recordings without speech."
+        "Answers that are not English or say nothing of how the person is, and recordings without speech."
     )
     return replace(
         model,
