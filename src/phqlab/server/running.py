@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
-from threadpoolctl import threadpool_limits
 
 from phqlab.core.errors import InputError, PhqlabWarning
+from phqlab.core.parallel import one_blas_thread
 from phqlab.estimators.model import Model
 from phqlab.server.app import create_app
 from phqlab.server.settings import Settings, is_loopback
@@ -43,21 +43,17 @@ def run_server(
         gc.freeze()  # or each full collection walks every library's objects, and stalls all requests
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         on_ready(f"{'https' if settings.tls_cert else 'http'}://{host}:{listener.getsockname()[1]}")
-        with _sharing_cores():
+        with one_blas_thread(), _switching_quickly():
             server.run([listener])
 
 
 @contextmanager
-def _sharing_cores() -> Iterator[None]:
-    """Idle BLAS threads spin on cores that the encoders need.
-
-    And a short answer gives up the GIL hundreds of times, so it must get it back from a long job quickly.
-    """
+def _switching_quickly() -> Iterator[None]:
+    """A short answer gives up the GIL many times, so it must get it back from a long job quickly."""
     usual_s = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_S)
     try:
-        with threadpool_limits(1, "blas"):
-            yield
+        yield
     finally:
         sys.setswitchinterval(usual_s)
 
