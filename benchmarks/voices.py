@@ -137,8 +137,8 @@ def singles() -> None:
             (separate, np.concatenate(actor.clips)) for actors, separate in _emodb_folds() for actor in actors
         ],
         "EATD": [(separate_voices, voice) for voice in _eatd_half()],
-        "EATD, under a minute, repeated six times": [
-            (separate_voices, np.tile(voice, 6)) for voice in _eatd_half() if len(voice) < 60 * SAMPLE_RATE_HZ
+        "EATD, under 30 s, repeated six times": [
+            (separate_voices, np.tile(voice, 6)) for voice in _eatd_half() if len(voice) < 30 * SAMPLE_RATE_HZ
         ],
     }
     print("| One person's clips, joined | Left as one |\n|---|---|")
