@@ -47,6 +47,8 @@ def scores(model, *texts):
         ("I used to have insomnia. That is all over now.", {"sleep": "denied"}),
         ("I am at peace now that I have decided to end my life.", {"death": "reported"}),
         ("I was depressed for a whole winter. I am really happy now.", {"mood": "denied"}),
+        ("Whether I sleep badly is my own business.", {}),
+        ("I used to feel like a failure.", {}),
         ("Never been happier. I gave up all my hobbies.", {"interest": "reported"}),
         ("Never been happier, though I gave up my hobbies.", {"interest": "reported", "mood": "denied"}),
         ("我晚上总是睡不着。我姐姐情绪很低落。", {"sleep": "reported"}),

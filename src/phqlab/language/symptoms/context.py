@@ -116,6 +116,8 @@ def _frame(text: str, judged: Judgement, before: Frame, *, same_sentence: bool) 
         return Frame.QUESTION
     if judged.frame == Frame.REFUSAL:
         return Frame.REFUSAL
+    if has("undecided", text) and text.split().count("i") < 2:
+        return Frame.QUESTION  # "Whether I am low is my affair", but not "Whether I rest or not I am tired"
     if judged.frame == Frame.OTHER and (has("someone", text) or (not mine and count_words(text) > _FEW)):
         return Frame.OTHER
     if not mine and before == Frame.OTHER and same_sentence:
