@@ -73,5 +73,6 @@ def serve(
     network = (host, port, options.as_tuple(names), token, tls_cert, tls_key)
     page = (store, error, HELP if help_text is None else help_text, prevalence)
     limits = (max_megabytes, max_minutes, queue, device)
-    model = with_recogniser(as_model(model), recogniser)
+    if recogniser:
+        model = with_recogniser(as_model(model), recogniser)
     run_server(model, Settings(*network, *page, *limits, scale, population, collect, messages), on_ready)

@@ -119,14 +119,12 @@ class WhisperDecoder:
     def _generate(
         self, encoded: FloatArray, tokenizer: Tokenizer, n_tokens: int, banned_repeat: int = 0
     ) -> list[list[int]]:
-        """Each step reads every frame, and neighbours are alike. Their means give as good words, sooner."""
         prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        pooled = (encoded[:, ::2] + encoded[:, 1::2]) / 2
         return [
             []
             if found.no_speech_probability > _NO_SPEECH_ABOVE and found.log_probability < _UNSURE_BELOW
             else [token for token in found.tokens if token < tokenizer.eot]
-            for found in self.search.generate(pooled, prompt, n_tokens, _BEAM_SIZE, banned_repeat)
+            for found in self.search.generate(encoded, prompt, n_tokens, _BEAM_SIZE, banned_repeat)
         ]
 
 
