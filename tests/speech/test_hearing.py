@@ -1,5 +1,8 @@
 """Recognition neither drops nor invents, and `score` says what is amiss with a recording."""
 
+import re
+
+import jiwer
 import numpy as np
 import pytest
 
@@ -92,3 +95,21 @@ def test_score_warns_of_clipping(tmp_path):
     source = write(tmp_path / "a.wav", (spoken() * 20.0).clip(-32768, 32767).astype(np.int16))
     with pytest.warns(PhqlabWarning, match="is clipped"):
         phqlab.score(source.path)
+
+
+def test_a_sentence_that_whisper_skips_in_fluent_speech_is_written(monkeypatch):
+    whole, _ = text_of(spoken(), language="en")
+    generate, first = decoder.WhisperDecoder._generate, iter([True])
+
+    def skipping(self, *args, **options):
+        found = generate(self, *args, **options)
+        return (
+            [own[: len(own) // 3] + own[2 * len(own) // 3 :] for own in found]
+            if next(first, False)
+            else found
+        )
+
+    monkeypatch.setattr(decoder.WhisperDecoder, "_generate", skipping)
+    text, output = text_of(spoken(), language="en")
+    assert jiwer.wer(*(re.sub(r"[.,]", "", each) for each in (whole, text))) < 0.08
+    assert [word.start_s for word in output.words] == sorted(word.start_s for word in output.words)
