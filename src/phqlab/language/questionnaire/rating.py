@@ -79,7 +79,8 @@ def rating_of(phrase: Phrase, reply: str, clause: str, setting: Setting) -> Rati
         case kind if kind in _FREQUENCIES:
             return _of_frequency(phrase, clause, setting)
         case "number":
-            return _of_number(phrase.text, setting.lowest)
+            as_points = setting.lowest is None and " a _" in f" {clause}"  # "That's a two."
+            return _of_number(phrase.text, 0 if as_points else setting.lowest)
         case "place" if setting.offered and (leads or pattern("retracts").search(reply[: phrase.start])):
             return Rating(_of_place(phrase.text, setting.offered), Strength.OWN_WORDS)
         case "same":
@@ -148,7 +149,7 @@ def _of_place(text: str, offered: tuple[int, ...]) -> int | None:
 
 def _of_number(text: str, lowest: int | None) -> Rating:
     numbers = numbers_in(text)
-    if lowest is None:
+    if lowest is None or (len(numbers) > 1 and max(numbers) > lowest + TOP_POINTS):
         return Rating(points_for_days(text), Strength.OWN_WORDS)
     if max(numbers) > lowest + TOP_POINTS or min(numbers) < lowest:
         return Rating()

@@ -54,6 +54,11 @@ def _best_rating(reply: str, phrases: list[Phrase], setting: Setting) -> tuple[R
             setting = replace(setting, lowest=None)  # "Two nights, maybe three."
         if rating.strength == Strength.ASIDE and (n_answers > 1 or "interest" in setting.topics):
             continue  # "I walk the dog every day."
+        incidental = phrase.kind == "lone" and (
+            not rating.alone or pattern("approximates").fullmatch(phrase.text)
+        )
+        if incidental and n_answers > 1 and phrase.points:
+            continue  # "No, sitting is all I do." "Mondays, mostly. Two days."
         if rating.strength and not (rating.strength == Strength.DENIAL and (hedged or answered)):
             best, reached = _settled(best, rating, reply[reached : phrase.start]), phrase.end
     return best, reached

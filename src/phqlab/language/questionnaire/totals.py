@@ -18,6 +18,7 @@ from phqlab.language.questionnaire.replies import rate
 _NAMED = re.compile(r"p ?h ?q,? ?(9|nine|8|eight|2|two)|\b(nine|9|eight|8) (?:\w+ )?(?:questions|items)")
 _TWO_SIDED = {Item("phq", 3), Item("phq", 5), Item("phq", 8)}  # "the first one" may choose a side
 _SHORT_PROMPT_WORDS = 6
+_HABIT = 3  # bare numbers, which show that a person answers in points
 _AGREEMENT_REACH = 20  # characters
 
 
@@ -205,9 +206,11 @@ def _lowest_number(questions: Sequence[Question], items: Sequence[Item | None]) 
     if pattern("from_one").search(prompts):
         return 1
     asked = [question for question, item in zip(questions, items, strict=True) if item]
-    replies = (phrase for question in asked for phrase in phrases_in(question.reply)[:1])
-    numbers = [number for phrase in replies if phrase.kind == "number" for number in numbers_in(phrase.text)]
-    return None if pattern("asks_days").search(prompts) or max(numbers, default=0) > TOP_POINTS else 0
+    replies = [phrase for question in asked for phrase in phrases_in(question.reply)[:1]]
+    numbers = [numbers_in(phrase.text) for phrase in replies if phrase.kind == "number"]
+    counts_days = any(phrase.kind == "count" for phrase in replies) and len(numbers) < _HABIT
+    too_high = any(number > TOP_POINTS for each in numbers for number in each)
+    return None if counts_days or too_high or pattern("asks_days").search(prompts) else 0
 
 
 def _phq_version(asked: set[int], questions: Sequence[Question]) -> str:
