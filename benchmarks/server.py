@@ -92,7 +92,7 @@ def is_same(predicted, expected):
 
 
 def speed(scratch):
-    """One request at a time. Each route has a server of its own, and they all get the same answers."""
+    """One request at a time. Each route has a server of its own, and they take turns on each answer."""
     texts = iter(typed_answers())
     answers = {
         "one typed answer": [{"text": next(texts).encode()} for _ in range(5 * QUICK_RUNS)],
@@ -102,15 +102,17 @@ def speed(scratch):
         "10 s of speech": [{"audio": each} for each in spoken_answers(scratch, 10)[-RUNS:]],
         "60 s of speech": [{"audio": each} for each in spoken_answers(scratch, 60)[:RUNS]],
     }
-    routes, rows = ("/v1/score", "/v1/step", "/v1/explain"), defaultdict(list)
-    for route in routes:
-        with server() as (_, client):
-            for name, runs in answers.items():
-                found = [timed(partial(client.post, route, files=parts)) for parts in runs]
-                assert all(reply.is_success for _, reply in found)
-                rows[name].append(f"{np.median([seconds for seconds, _ in found]):.3f}")
-    header = "Input", "Runs", *(f"`{route}` (s)" for route in routes)
-    print_table(header, ((name, len(answers[name]), *cells) for name, cells in rows.items()))
+    routes, rows = ("/v1/score", "/v1/step", "/v1/explain"), []
+    with ExitStack() as stack:
+        clients = {route: stack.enter_context(server())[1] for route in routes}
+
+        def seconds_of(route, parts):
+            return timed(lambda: clients[route].post(route, files=parts).raise_for_status())[0]
+
+        for name, runs in answers.items():
+            seconds = np.median([[seconds_of(route, parts) for route in routes] for parts in runs], axis=0)
+            rows.append((name, len(runs), *(f"{each:.2f}" for each in seconds)))
+    print_table(("Input", "Runs", *(f"`{route}` (s)" for route in routes)), rows)
 
 
 def people(scratch):

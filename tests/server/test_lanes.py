@@ -95,5 +95,5 @@ def test_slow_work_and_the_threads_that_it_starts_give_way():
     own, queue = os.nice(0), Queue(8)
     lanes = queue.short, queue.long, queue.recordings
     found = [lane.workers.submit(of_a_new_thread).result() for lane in lanes]
-    assert found == [min(own + more, 19) for more in (0, 5, 10)]
+    assert found == [min(own + more, 19) for more in (0, 5, 13)]
     assert os.nice(0) == own

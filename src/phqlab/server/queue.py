@@ -37,7 +37,7 @@ class Queue:
     def __init__(self, length: int) -> None:
         self.short, self.store = Lane("short"), Lane("store")
         self.long = Lane("long", _AT_ONCE, niceness=5)
-        self.recordings = Lane("recordings", _AT_ONCE, niceness=10)
+        self.recordings = Lane("recordings", _AT_ONCE, niceness=13)
         self._free = length
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
 
