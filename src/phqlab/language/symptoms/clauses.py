@@ -13,7 +13,7 @@ from phqlab.language.words import WORD, count_words
 
 _SUBJECT = r"(?:i|im|me|my(?= \S+ \S+)|he|she|they|now|these days|nothing|everything)\b"
 _BREAK = re.compile(
-    rf"[,;:] (?=(?:and |so |then )?{_SUBJECT})|,? (?=(?:but|whereas) )"
+    rf"[,;:] (?=(?:and |so |then )?{_SUBJECT})|,? (?=(?:but|whereas|(?:even |al)?though) )"
     rf"|(?<!,) (?=(?:and|so|because) {_SUBJECT})"
     r"|; |[，,](?=但|不过|可是|现在|我|他|她)|(?<=[^，,。]{6})，"
     r"|(?<=[\u3400-\u9fff]{6})(?:[, ]|(?=然后|但是|不过|可是|所以|而且))",
