@@ -33,7 +33,7 @@ from tests.measures.spoken import calls as written_calls
 from tests.measures.voices import Speaker, mixed_calls, n_right, speakers_of, words_right
 
 Separate = Callable[[IntArray, Sequence[Span]], Diarization]
-_TALK_WORDS = 1_050
+_TALK_WORDS = 1_270
 # With these stand-ins and one speaker, `score` seeks no symptom evidence and no questionnaire.
 _LEFT_OUT: dict[str, Callable[..., object]] = {
     "estimators.text_features.with_statements": lambda X, *_, **__: X,

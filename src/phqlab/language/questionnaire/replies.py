@@ -50,7 +50,7 @@ def _best_rating(reply: str, phrases: list[Phrase], setting: Setting) -> tuple[R
         rating = rating_of(
             phrase, reply, around(reply[start : phrase.start], reply[phrase.end : end]), setting
         )
-        if phrase.kind == "count":
+        if rating.points == 1 and (phrase.kind == "count" or "days" in phrase.text):
             setting = replace(setting, lowest=None)  # "Two nights, maybe three."
         if rating.strength == Strength.ASIDE and (n_answers > 1 or "interest" in setting.topics):
             continue  # "I walk the dog every day."
