@@ -1,6 +1,6 @@
 """How often the total of a questionnaire that is read aloud is exact, from text and from telephone sound.
 
-Arguments: the set (``first`` to ``eighth``, or ``development``), how many of its English calls to speak,
+Arguments: the set (``first`` to ``ninth``, or ``development``), how many of its English calls to speak,
 and a folder in which to keep their sound.
 """
 
@@ -45,7 +45,7 @@ def _print_row(style: str, pairs: list[tuple[list[SpokenForm], list[SpokenForm]]
     print(f"| {style} | {counts['exact']} of {len(pairs)} | {counts['withheld']} | {counts['wrong']} |")
 
 
-def main(name: str = "eighth", n_spoken: str = "20", folder: str = "") -> None:
+def main(name: str = "ninth", n_spoken: str = "20", folder: str = "") -> None:
     written = list(calls(name).values())
     print("| Given as | Exact | Total withheld | Wrong total |\n|---|---|---|---|")
     for style, dialogue in STYLES.items():

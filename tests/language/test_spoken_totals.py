@@ -110,7 +110,9 @@ def test_every_way_of_counting_the_same_days_gives_the_same_points(n_days):
     assert {way: rate(plain(way), Setting()).points for way in ways} == dict.fromkeys(ways, points)
 
 
-@pytest.mark.parametrize("name", ["first", "second", "third", "fourth", "fifth", "sixth", "seventh"])
+@pytest.mark.parametrize(
+    "name", ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
+)
 def test_no_call_that_was_used_in_development_gets_a_wrong_total(name):
     dialogue = STYLES["with speakers"]
     assert "wrong" not in {

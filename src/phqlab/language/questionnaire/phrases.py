@@ -97,7 +97,6 @@ def _listed_phrases(text: str) -> list[Phrase]:
             and pattern("adverb").fullmatch(match[0])
             and "you" not in clause
         )
-        qualifies = qualifies or (match[0] in ("once", "twice") and closes)
         if kind in _NEED_A_CLAUSE and not ((opens and closes) or denial or qualifies):
             continue
         reached = end

@@ -78,6 +78,12 @@ def rating_of(phrase: Phrase, reply: str, clause: str, setting: Setting) -> Rati
     match phrase.kind:
         case kind if kind in _FREQUENCIES:
             return _of_frequency(phrase, clause, setting)
+        case "number" if "," in reply and sense_of(clause) == Sense.OTHER and phrase.start:
+            return Rating()  # "I've never been one for hobbies, so"
+        case "number" if (
+            setting.lowest is not None and re.search(r"\bdays\b", reply) and " a _" not in f" {clause}"
+        ):
+            return Rating()  # "Race days. There were two."
         case "number":
             as_points = setting.lowest is None and " a _" in f" {clause}"  # "That's a two."
             return _of_number(phrase.text, 0 if as_points else setting.lowest)

@@ -59,6 +59,8 @@ def _best_rating(reply: str, phrases: list[Phrase], setting: Setting) -> tuple[R
         )
         if incidental and n_answers > 1 and phrase.points:
             continue  # "No, sitting is all I do." "Mondays, mostly. Two days."
+        if phrase.kind == "lone" and (phrase.points or 0) > 1 and best.strength == Strength.DENIAL:
+            return Rating(), phrase.end  # "No. It's always no."
         if rating.strength and not (rating.strength == Strength.DENIAL and (hedged or answered)):
             best, reached = _settled(best, rating, reply[reached : phrase.start]), phrase.end
     return best, reached
