@@ -112,8 +112,8 @@ def test_the_languages_are_the_cpus(search, reference, encoded, n_frames):
 
 @pytest.mark.parametrize(
     ("prompt", "settings"),
-    [(PLAIN, (40, 5)), (PLAIN, (40, 1)), (PLAIN, (20, 3, 1)), (TASK, (40, 3))],
-    ids=["beams", "greedy", "banned repeats", "timestamps"],
+    [(PLAIN, (40, 5)), (PLAIN, (40, 1)), (PLAIN, (20, 3, 1))],
+    ids=["beams", "greedy", "banned repeats"],
 )
 def test_the_texts_are_the_cpus(search, reference, encoded, prompt, settings):
     arguments = encoded, tokens(search, prompt), *settings
@@ -235,8 +235,8 @@ def watch(monkeypatch):
 
 
 def test_python_does_not_wait_for_the_device_at_each_step(search, encoded, watch):
-    found = search.generate(encoded, tokens(search, TASK), 24, 2, 4)
-    assert len(found[0].tokens) == 24 and 0 < watch.n_reads < 12
+    found = search.generate(encoded, tokens(search, PLAIN), 20, 2, 4)
+    assert len(found[0].tokens) == 20 and 0 < watch.n_reads < 12
 
 
 def test_half_precision_gives_the_same_words_with_every_tensor_on_the_device(reference, encoded, watch):
@@ -245,10 +245,10 @@ def test_half_precision_gives_the_same_words_with_every_tensor_on_the_device(ref
     own = encoder.encode(clips()[0], (), output=True)[0][None]
     assert own.dtype == np.float32 and np.abs(own - encoded[0]).mean() < 0.01
     assert next(iter(half.languages(own)[0])) == "en"
-    task = tokens(half, TASK)
-    [text] = half.generate(own, task, 8, 2, 4)
-    assert text.tokens == reference.generate(encoded[:1], task, 8, 2, 4)[0].tokens
-    ours, theirs = (each.align(own, task, text.tokens[1:], 100) for each in (half, reference))
+    prompt = tokens(half, PLAIN)
+    [text] = half.generate(own, prompt, 8, 2, 4)
+    assert text.tokens == reference.generate(encoded[:1], prompt, 8, 2, 4)[0].tokens
+    ours, theirs = (each.align(own, prompt[:-1], text.tokens, 100) for each in (half, reference))
     np.testing.assert_allclose(ours.start_frames, theirs.start_frames, atol=2)
     assert not watch.misplaced
 

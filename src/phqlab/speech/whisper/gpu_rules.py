@@ -7,8 +7,6 @@ from math import inf
 import torch
 from torch import Tensor
 
-_LATEST_FIRST_TIMESTAMP = 50  # one second
-
 
 @dataclass(frozen=True, slots=True)
 class TokenRules:
@@ -19,11 +17,9 @@ class TokenRules:
     never, never_first : Tensor
         For each token, minus infinity if it is ruled out, and otherwise 0.
     end, no_timestamps : int
-        Two tokens. Text comes before the first, and timestamps after the second.
+        The token that ends a text, and the one that ends its prompt.
     banned_repeat : int
         No run of so many tokens recurs. With 0, any may.
-    timestamps : bool
-        Whether the text is written in segments between timestamps.
     """
 
     never: Tensor
@@ -31,7 +27,6 @@ class TokenRules:
     end: int
     no_timestamps: int
     banned_repeat: int = 0
-    timestamps: bool = False
 
     def log_probabilities(self, logits: Tensor, written: Tensor) -> Tensor:
         """In float32, from `logits` (windows, beams, vocabulary) and `written` (windows, beams, tokens)."""
@@ -40,27 +35,7 @@ class TokenRules:
             runs = written.unfold(-1, self.banned_repeat, 1)
             recurs = (runs[..., :-1] == runs[..., -1:, 1:]).all(-1)
             logits.scatter_add_(-1, runs[..., -1], torch.where(recurs, -inf, 0.0))
-        if self.timestamps:
-            self._keep_to_segments(logits, written)
         return logits.log_softmax(-1)
-
-    def _keep_to_segments(self, logits: Tensor, written: Tensor) -> None:
-        """A segment opens and closes with a timestamp, and time never goes back (Radford et al. 2023)."""
-        first = self.no_timestamps + 1
-        others, stamps = logits[..., :first], logits[..., first:]
-        others[..., self.no_timestamps].fill_(-inf)
-        if not written.shape[-1]:
-            others.fill_(-inf)
-            stamps[..., _LATEST_FIRST_TIMESTAMP + 1 :].fill_(-inf)
-            return
-        is_stamp = written[..., -2:] >= first
-        just_opened = is_stamp.all(-1, keepdim=True)
-        just_closed = is_stamp[..., -1:] & ~just_opened
-        earliest = written.amax(-1, keepdim=True) + ~just_closed
-        too_early = torch.arange(first, logits.shape[-1], device=logits.device) < earliest
-        stamps.masked_fill_(just_opened | too_early, -inf)
-        others[..., : self.end].masked_fill_(just_closed, -inf)
-        others.masked_fill_(stamps.logsumexp(-1, keepdim=True) > others.amax(-1, keepdim=True), -inf)
 
 
 def ruled_out(tokens: Sequence[int], n_tokens: int, device: torch.device) -> Tensor:

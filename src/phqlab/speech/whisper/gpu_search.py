@@ -66,7 +66,7 @@ class GpuSearch:
         self._check(prompt, self.model.config.vocab_size)
         n_tokens = min(n_tokens, self.model.config.max_target_positions - len(prompt) + 1)
         requests = [Request(window, prompt, n_tokens) for window in encoded]
-        settings = encoded.shape[1], n_beams, banned_repeat, self._rules.no_timestamps not in prompt
+        settings = encoded.shape[1], n_beams, banned_repeat
         return GPU_QUEUE.map(self._generate, requests, *settings, size=self._size, slow=True)
 
     def align(
@@ -94,12 +94,12 @@ class GpuSearch:
 
     @inference()
     def _generate(
-        self, requests: Sequence[Request], n_frames: int, n_beams: int, banned_repeat: int, timestamps: bool
+        self, requests: Sequence[Request], n_frames: int, n_beams: int, banned_repeat: int
     ) -> list[Hypothesis]:
         beams = Beams(self.model, requests, n_beams)
         at_start = [beams.prompt_states[row, r.prompt.index(self._start)] for row, r in enumerate(requests)]
         silent = self.model.proj_out(torch.stack(at_start)).float().softmax(-1)[:, self._no_speech].tolist()
-        rules = replace(self._rules, banned_repeat=banned_repeat, timestamps=timestamps)
+        rules = replace(self._rules, banned_repeat=banned_repeat)
         texts = best_texts(beams, [request.n_tokens for request in requests], n_beams, rules)
         return [Hypothesis(*text, probability) for text, probability in zip(texts, silent, strict=True)]
 
