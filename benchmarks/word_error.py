@@ -17,6 +17,7 @@ import ctranslate2
 import jiwer
 import pandas as pd
 from faster_whisper import WhisperModel
+from faster_whisper.feature_extractor import FeatureExtractor
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
 import phqlab
@@ -46,8 +47,10 @@ def theirs(recogniser: str, audio: Path) -> str:
 @cache
 def peer(recogniser: str) -> WhisperModel:
     ctranslate2.set_random_seed(0)  # it samples where it is unsure
-    folder = converted(find_weights(recogniser))
-    return WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=N_CORES)
+    weights = find_weights(recogniser)
+    model = WhisperModel(str(converted(weights)), device="cpu", compute_type="int8", cpu_threads=N_CORES)
+    model.feature_extractor = FeatureExtractor(model.model.n_mels)  # it would assume 80 bands
+    return model
 
 
 def measure(transcribe: Callable[[Path], str], recordings: Recordings, plain: Callable[[str], str]) -> Row:
@@ -62,7 +65,8 @@ def measure(transcribe: Callable[[Path], str], recordings: Recordings, plain: Ca
 
 
 def compare(name: str, recogniser: str, recordings: Recordings, plain: Callable[[str], str]) -> Row:
-    peer(recogniser), ours(recogniser, RECORDING)  # loading is not timed
+    peer(recogniser)  # loading is not timed
+    ours(recogniser, RECORDING)
     tools = (partial(tool, recogniser) for tool in (ours, theirs))
     return name, *(cell for tool in tools for cell in measure(tool, recordings, plain))
 

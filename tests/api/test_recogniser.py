@@ -1,5 +1,6 @@
 """The Whisper model that writes the words is chosen apart from the one that hears the sound."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -58,9 +59,10 @@ def test_one_model_takes_one_pass_and_two_take_one_each(options, expected, audio
 
 
 @pytest.mark.filterwarnings("ignore::phqlab.PhqlabWarning")
-@pytest.mark.parametrize("command", ["transcribe", "score", "symptoms"])
+@pytest.mark.parametrize("command", ["transcribe", "score", "symptoms", "labels"])
 def test_the_recogniser_writes_the_words(command, audio, passes):
-    getattr(phqlab, command)(audio, recogniser=TINY, cache=False)
+    with suppress(phqlab.InputError):  # `labels` finds no questionnaire
+        getattr(phqlab, command)(audio, recogniser=TINY, cache=False)
     assert passes == [(TINY, True)]
 
 
