@@ -15,6 +15,7 @@ from phqlab.core.arrays import FloatArray
 from phqlab.core.corpus import Word
 from phqlab.core.errors import SetupError
 from phqlab.core.languages import PLAUSIBLE_LANGUAGE
+from phqlab.core.parallel import parallel_map
 from phqlab.speech.whisper.encoder import FRAMES_PER_S
 from phqlab.speech.whisper.search import Alignment, Search
 from phqlab.speech.whisper.skipping import skipped_speech
@@ -62,7 +63,7 @@ class WhisperDecoder:
         An accent can fool the detector. Where it is unsure, the language that decodes best comes first.
         """
         found: Counter[str] = Counter()
-        for window in self.languages_of_each(encoded):
+        for [window] in parallel_map(self.languages_of_each, np.split(encoded, len(encoded))):
             found.update({code: probability / len(encoded) for code, probability in window.items()})
         likeliest: dict[str, float] = dict(found.most_common(5))
         candidates = [code for code, probability in likeliest.items() if probability > PLAUSIBLE_LANGUAGE]
@@ -90,18 +91,19 @@ class WhisperDecoder:
         except ValueError:
             raise SetupError(f"Whisper has no language '{language}'. Give a code such as en or zh.") from None
         limit = _token_limit(max(window.duration_s for window in windows))
-        found = []
-        for index, tokens in enumerate(self._generate(encoded, tokenizer, limit)):
-            alone, window = encoded[index : index + 1], windows[index]
+        texts = self._generate(encoded, tokenizer, limit)
+
+        def finish(index: int) -> Reading:
+            alone, window, tokens = encoded[index : index + 1], windows[index], texts[index]
             if limit < _MAX_TOKENS and len(tokens) >= limit - 1 and not _loops(tokenizer.decode(tokens)):
                 [tokens] = self._generate(alone, tokenizer, _MAX_TOKENS)
             if _loops(tokenizer.decode(tokens)):
                 [tokens] = self._generate(alone, tokenizer, _token_limit(window.duration_s), banned_repeat=4)
             if len(tokens) >= _MAX_TOKENS - 1 and window.duration_s >= _SHORTEST_HALVED_S:
-                found.append(Reading([], window.halves()))
-            else:
-                found.append(self._align(alone, tokenizer, tokens, window) if tokens else Reading([]))
-        return found
+                return Reading([], window.halves())
+            return self._align(alone, tokenizer, tokens, window) if tokens else Reading([])
+
+        return parallel_map(finish, range(len(windows)))
 
     def _align(self, encoded: FloatArray, tokenizer: Tokenizer, tokens: list[int], window: Window) -> Reading:
         """One window at a time: a batch would be padded, and its buffers too large to be reused."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from math import ceil
 
 import numpy as np
@@ -100,7 +101,7 @@ class WhisperPipeline:
         languages = {language: 1.0} if language else {}
         if transcribe and not language:
             first = windows[: max(_LANGUAGE_WINDOWS, N_CORES)]
-            jobs: list[Callable[[], object]] = [*(partial(encode, window) for window in first), self._decoder]
+            jobs: list[Callable[[], object]] = [self._decoder, *(partial(encode, window) for window in first)]
             parallel_map(lambda job: job(), jobs)
             languages = self.decoder.languages(np.stack([unread[w] for w in first[:_LANGUAGE_WINDOWS]]))
         heard = parallel_map(hear, _batches(windows, self.decoder.search.batch_windows if transcribe else 1))
@@ -112,7 +113,7 @@ class WhisperPipeline:
         codes = [code for code, _ in spoken_s.most_common()]
         if codes != list(languages)[:1] and transcribe:
             languages = {code: spoken_s[code] / spoken_s.total() for code in codes}
-        words = tuple(word for own, _ in heard for word in own)
+        words = tuple(sorted((word for own, _ in heard for word in own), key=lambda word: word.start_s or 0))
         return WhisperOutput(embedding.astype(np.float32), words, languages, tuple(codes[1:]))
 
     def languages(self, samples: IntArray, window: Window) -> dict[str, float]:
@@ -122,22 +123,23 @@ class WhisperPipeline:
     def _transcribe(
         self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], main: str
     ) -> tuple[list[Word], Counter[str]]:
-        """The words in order, and the seconds that are spoken in each language."""
+        """The words, and the seconds that are spoken in each language."""
         words = self._words(encoded, samples, windows, main)
         spoken_s: Counter[str] = Counter()
-        for window, own in zip(windows, encoded, strict=True):
-            runs = split_by_language(self.decoder, partial(self._encoded, samples), own, window, main)
+        split = partial(split_by_language, self.decoder, partial(self._encoded, samples))
+        found = parallel_map(lambda row: split(encoded[row], windows[row], main), range(len(windows)))
+        for window, runs in zip(windows, found, strict=True):
             if respoken := self._as_spoken(samples, runs, words, main):
                 replaced = set(window.own(words))
                 words = [word for word in words if word not in replaced] + respoken
             for run, code in runs if respoken else [(window, main)]:
                 spoken_s.update({code: run.duration_s})
-        return sorted(words, key=lambda word: word.start_s or 0), spoken_s
+        return words, spoken_s
 
     def _words(
         self, encoded: FloatArray, samples: IntArray, windows: Sequence[Window], language: str
     ) -> list[Word]:
-        """The words in order. Parts that are left unread are decoded on their own."""
+        """Each window's words in turn. Parts that are left unread are decoded on their own."""
         words = []
         for window, reading in zip(windows, self.decoder.read(encoded, windows, language), strict=True):
             own = reading.words
@@ -178,10 +180,14 @@ def _search(weights: Weights, device: str) -> Search:
     return GpuSearch(weights, device)
 
 
-def _batches(windows: Sequence[Window], size: int) -> list[Sequence[Window]]:
-    """As many for each core, each of at most `size` windows."""
+def _batches(windows: Sequence[Window], size: int) -> list[list[Window]]:
+    """As many for each core, each of at most `size` windows. They are dealt to and fro, longest first."""
     n_batches = min(len(windows), N_CORES * ceil(len(windows) / (N_CORES * size)))
-    return [windows[rows[0] : rows[-1] + 1] for rows in np.array_split(np.arange(len(windows)), n_batches)]
+    batches: list[list[Window]] = [[] for _ in range(n_batches)]
+    longest_first = sorted(windows, key=lambda window: -window.duration_s)
+    for window, batch in zip(longest_first, cycle([*batches, *reversed(batches)])):
+        batch.append(window)
+    return batches
 
 
 def _speech_frames(window: Window) -> IntArray:
