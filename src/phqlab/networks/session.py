@@ -34,7 +34,7 @@ def load_session(
         folder.mkdir()
         graph.save(folder / "graph.onnx")
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for Windows' tracing, or if it was imported before phqlab
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it keeps a plan for each shape of input

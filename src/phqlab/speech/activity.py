@@ -57,10 +57,12 @@ def _is_background(samples: IntArray, probability: FloatArray, start: int, end: 
 def _speech_probability(samples: IntArray) -> FloatArray:
     """One value per step. The network restarts every 2 s, or it would go deaf to telephone speech."""
     from faster_whisper.vad import get_vad_model
+    from onnxruntime import disable_telemetry_events
 
     if not len(samples):
         return np.zeros(0)
     peak = max(int(samples.max()), -int(samples.min()), _QUIETEST_PEAK)
+    disable_telemetry_events()  # as in `load_session`
     session = get_vad_model().session
     fresh = np.zeros(_STATE_SHAPE, np.float32)
 
