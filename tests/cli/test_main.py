@@ -21,3 +21,12 @@ def test_bad_input_exits_2_with_one_message_and_writes_nothing(arguments, cli, t
     result = cli(*arguments)
     assert (result.code, result.out, result.err.count("error: ")) == (2, "", 1)
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+
+
+def test_ctrl_c_exits_130_without_a_word(cli, monkeypatch):
+    def interrupted(**options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("phqlab.score", interrupted)
+    result = cli("score", "a.txt")
+    assert (result.code, result.out, result.err) == (130, "", "")

@@ -18,14 +18,20 @@ from phqlab.core.messages import printable
 _MAX_OPENINGS = 5
 
 
-class _InOrder(click.Group):
-    """Lists the commands as they are written here, with the commonest first."""
-
+class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """As they are written here, with the commonest first."""
         return list(self.commands)
 
+    def invoke(self, ctx: click.Context) -> Any:
+        """Ctrl-C gives the shell's usual status. Click's own, 1, would pass for a crash."""
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
 
-app = _InOrder(help="Estimate depression severity from speech and words. It screens; it never diagnoses.")
+
+app = _Commands(help="Estimate depression severity from speech and words. It screens; it never diagnoses.")
 click.version_option(package_name="phqlab", message="phqlab %(version)s")(app)
 
 
