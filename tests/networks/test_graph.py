@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -57,3 +61,28 @@ def test_a_checkpoint_that_lacks_a_tensor_is_named(files):
     save_file({"b.weight": TENSORS["a.weight"]}, files[0])
     with pytest.raises(SetupError, match=r"lacks 'a\.weight'"):
         load_session("dense", files, write, exact=True)
+
+
+def test_a_file_of_the_users_with_the_weights_name_is_no_obstacle(files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("weights.bin").write_text("mine")
+    [found] = load_session("dense", files, write, exact=True).run(None, {"x": ROWS})
+    np.testing.assert_allclose(found, ROWS @ TENSORS["a.weight"].T + TENSORS["a.bias"], atol=1e-3)
+    assert Path("weights.bin").read_text() == "mine"
+
+
+def test_whoever_can_read_a_graph_can_read_its_weights(files, tmp_path):
+    load_session("dense", files, write, exact=True)
+    graph, weights = (file.stat() for file in sorted(tmp_path.glob("derived/dense*/*")))
+    assert weights.st_mode == graph.st_mode and weights.st_size == TENSORS["a.weight"].nbytes
+
+
+def test_what_a_killed_conversion_left_is_cleared(files, tmp_path):
+    killed = (
+        "import os; from phqlab.io.weights.derived import made_once;"
+        "made_once('half', lambda path: (path.touch(), os._exit(0)))"
+    )
+    subprocess.run([sys.executable, "-c", killed], check=True)
+    assert list(tmp_path.glob("derived/*/half"))
+    load_session("dense", files, write, exact=True)
+    assert not list(tmp_path.glob("derived/*/half"))

@@ -16,6 +16,8 @@ _DOMAINS = {"MatMulIntegerToFloat": "com.microsoft", "MultiHeadAttention": "com.
 _ZERO = np.array(128, np.uint8)
 _LARGEST = 127
 _BLOCK = 32
+_WEIGHTS = "weights.bin"
+_LARGE_BYTES = 2**16
 _HADAMARD = reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32) / np.float32(2**0.5)] * 5)
 
 
@@ -86,8 +88,13 @@ class Graph:
             ir_version=10,
         )
         for name, array in self._constants.items():
-            model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
-        onnx.save(model, path, save_as_external_data=True, location="weights.bin", size_threshold=2**16)
+            tensor = onnx.numpy_helper.from_array(array, name)
+            # `save` could choose them, but then fails if the current folder has a file of that name.
+            if array.nbytes >= _LARGE_BYTES:
+                onnx.external_data_helper.set_external_data(tensor, _WEIGHTS)
+            model.graph.initializer.append(tensor)
+        path.with_name(_WEIGHTS).touch()  # or `save` makes it, for this account only
+        onnx.save(model, path)
 
     def _constant(self, array: NDArray[Any]) -> Value:
         self._constants[name := f"constant{len(self._constants)}"] = array

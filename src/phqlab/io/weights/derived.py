@@ -2,14 +2,15 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from phqlab.core.errors import SetupError
+from phqlab.io.atomic import scratch_in
 from phqlab.io.digest import text_digest
 
 _REMEMBERED_FROM_BYTES = 2**22
@@ -24,9 +25,8 @@ def derived_folder() -> Path:
 @contextmanager
 def making(path: Path) -> Iterator[Path]:
     """Yield the place to make a file or folder, which is renamed to `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".making-") as scratch:
-        yield (made := Path(scratch, path.name))
+    with scratch_in(path.parent) as scratch:
+        yield (made := scratch / path.name)
         made.replace(path)
 
 
@@ -34,8 +34,6 @@ def made_once(name: str, make: Callable[[Path], None]) -> Path:
     """The derived file or folder of that name. The first to want it calls `make`, and others wait."""
     path = derived_folder() / name
     if not path.exists():
-        from filelock import FileLock
-
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{path}.lock"):
