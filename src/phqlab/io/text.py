@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+import json
 import re
 from contextlib import suppress
 
@@ -15,6 +16,11 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x14\x16-\x1f]")
 _LONG_ASCII = re.compile(rb"(?<=[\t-~]{16})[\t-~]+(?=[\t-~]{16})")
 # With even odds, a short file with "Hélène" or "Muñoz" in it is taken for Czech or Polish.
 _PRIOR: dict[str | None, int] = {"Windows-1252": 2}
+
+
+def as_valid_json(document: object) -> bytes:
+    """In UTF-8, with "?" for half an emoji, which JSON can write but no file or tokenizer can take."""
+    return json.dumps(document, ensure_ascii=False).encode(errors="replace")
 
 
 def decode(raw: bytes, place: str) -> str:

@@ -11,6 +11,7 @@ from starlette.datastructures import FormData
 from starlette.formparsers import FormParser, MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
+from phqlab.io.text import as_valid_json
 from phqlab.server.settings import MAX_TEXT_BYTES, Settings
 
 Fields = dict[str, Any]
@@ -62,8 +63,8 @@ async def _from_json(body: AsyncGenerator[bytes, None]) -> Fields:
 
 
 def _decoded(content: bytes) -> Any:
-    """Without nulls, and with "?" for half an emoji, which JSON can write but UTF-8 cannot."""
-    text = json.dumps(json.loads(content), ensure_ascii=False).encode(errors="replace")
+    """Without nulls."""
+    text = as_valid_json(json.loads(content))
     return json.loads(text, object_hook=lambda found: {k: v for k, v in found.items() if v is not None})
 
 

@@ -6,6 +6,7 @@ from praatio import textgrid
 from phqlab import InputError
 from phqlab.core.corpus import Source, Span
 from phqlab.corpora.transcripts.read import read_transcript
+from phqlab.corpora.transcripts.recognisers import read_json
 
 DIALOGUE = [("Doctor", 1.0, 2.5, "How was it?"), ("Pat Doe", 3.0, 64.25, "Up at 10:30 again.")]
 SEGMENTS = [{"speaker": who, "start": a, "end": b, "text": f" {text}"} for who, a, b, text in DIALOGUE]
@@ -198,3 +199,8 @@ def test_a_broken_transcript_is_named_and_not_quoted(name, content, message, rea
 def test_a_daic_transcript_that_a_spreadsheet_saved_is_still_cleaned(read):
     text = "start_time;stop_time;speaker;value\n3,5;4;Ellie;q_1 (any pets)\n7;8;Participant;scrubbed_entry\n"
     assert turns(read("900_TRANSCRIPT.csv", text)) == [("Ellie", 3.5, 4, "any pets")]
+
+
+def test_half_an_emoji_in_json_is_a_question_mark():
+    cut = r'{"segments": [{"start": 0, "end": 4, "text": "I feel low \ud83d today \ud83d\ude22"}]}'
+    assert [turn.text for turn in read_json(cut, "a.json").turns] == ["I feel low ? today 😢"]

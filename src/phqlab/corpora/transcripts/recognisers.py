@@ -20,6 +20,7 @@ from phqlab.corpora.transcripts.record import (
     usable_span,
 )
 from phqlab.corpora.transcripts.unread import has_unread_speakers, has_unread_times
+from phqlab.io.text import as_valid_json
 
 _WHOLE = 0.8  # a track with this share of the longest one's letters tells everything
 _DAY_S = 24 * 3600
@@ -29,7 +30,7 @@ _Track = list[Entry]
 def read_json(text: str, place: str) -> Transcript:
     """Read JSON, or a JSON object on each line. Words without times, such as numerals, keep their place."""
     try:
-        return read_fields(_parsed(without_frames(text)), place)
+        return read_fields(json.loads(as_valid_json(_parsed(without_frames(text)))), place)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
