@@ -68,3 +68,22 @@ def test_with_one_speaker_everything_is_the_participants(names):
 
 def test_a_nameless_turn_among_several_speakers_is_not_the_participants():
     assert [turn.speaker for turn in split(["Doctor", None, "Patient"]).kept] == ["Patient"]
+
+
+CLOSED_QUESTIONS = [
+    ("Do you still enjoy your hobbies?", "No."),
+    ("Have you been low in your spirits?", "Yes, most of the time."),
+    ("Are you sleeping all right?", "Not really."),
+    ("Do you feel worn out?", "Always."),
+    ("Are you off your food?", "Yes."),
+    ("Do you blame yourself for things?", "I do."),
+    ("Do you get distracted?", "Yes."),
+    ("Any thoughts of ending your life?", "Sometimes, yes."),
+]
+
+
+@pytest.mark.parametrize("names", [("Nurse", "Patient"), (None, None)])
+@pytest.mark.parametrize(("n_questions", "n_kept"), [(6, 6), (8, 0)])
+def test_questions_in_a_forms_order_are_cut_only_if_as_many_as_a_forms(names, n_questions, n_kept):
+    turns = [Turn(*said) for pair in CLOSED_QUESTIONS[:n_questions] for said in zip(pair, names, strict=True)]
+    assert len(split_conversation(turns, None, cut_questionnaire=True).kept) == n_kept

@@ -93,6 +93,8 @@ def _split_by_words(turns: Sequence[Turn], cut_questionnaire: bool) -> Conversat
             "them, such as 'Nurse:' and 'Patient:', or a recording with a channel for each. For a recording "
             "with one channel, try --speakers 2. If only one person speaks, give --speakers 1."
         )
+    if cut_questionnaire and not cut:  # a form in loose words shows only once its questions are another's
+        named, cut = separate_questionnaire(named, {PARTICIPANT})
     return Conversation(
         PARTICIPANT,
         tuple(turn for turn in named if turn.speaker == PARTICIPANT),

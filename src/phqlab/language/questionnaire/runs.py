@@ -15,6 +15,7 @@ _MAX_GAP = 4  # exchanges of other talk that a questionnaire can resume after
 _MAX_EXCHANGES = 80
 _BARE_NUMBER_WORDS = 3
 _LONG_FORM_ITEMS = 5
+_SHORTEST_FULL_FORM = 7  # the GAD-7
 _FIRST_ITEMS = {"interest", "nerves"}
 _SHORT_FORMS = ({"interest", "mood"}, {"nerves", "worry"})  # PHQ-2 and GAD-2
 _LAST_ITEMS = {"harm", "dread", "impact"}
@@ -190,6 +191,7 @@ def _is_questionnaire(run: Sequence[Exchange]) -> bool:
     n_unknown = sum(exchange.is_scaled and exchange.rated and not exchange.items for exchange in run)
     content = min(n_rated + min(n_unknown, 2), 4) + min(n_printed + n_worded, 3) + max(in_order - 2, 0)
     orderly = in_order >= (5 if frame or n_rated else 6) and 2 * in_order >= len(run)
+    orderly &= frame > 0 or len(run) >= _SHORTEST_FULL_FORM  # a few questions fall in order by chance
     return orderly or (frame + content >= 7 and (frame > 0 or n_printed > 2) and max(n_rated, in_order) >= 3)
 
 
