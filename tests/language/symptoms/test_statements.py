@@ -58,6 +58,32 @@ def test_only_the_speakers_own_present_symptoms_count(text, findings):
     assert found(text) == findings
 
 
+@pytest.mark.parametrize(
+    ("question", "findings"),
+    [
+        ("In the past couple of weeks, have you felt hopeless?", {"mood": "reported"}),
+        ("Have you lost interest in things you used to enjoy?", {"interest": "reported"}),
+        ("Are you more tired than you were a year ago?", {"energy": "reported"}),
+        ("Were you depressed a year ago?", {}),
+    ],
+)
+def test_a_question_that_only_compares_with_the_past_is_about_now(question, findings):
+    assert found(pd.DataFrame({"speaker": ["a"], "prompt": [question], "text": ["Yes, very."]})) == findings
+
+
+@pytest.mark.parametrize(("reply", "finding"), [("Yes.", "reported"), ("No.", "denied")])
+def test_to_eat_or_sleep_less_is_a_symptom(reply, finding):
+    questions = ["Are you eating less?", "Are you sleeping less?"]
+    rows = pd.DataFrame({"speaker": "a", "prompt": questions, "text": reply})
+    assert found(rows) == {"appetite": finding, "sleep": finding}
+
+
+def test_plain_praise_beside_one_complaint_is_no_sarcasm():
+    sincere, wry = "I feel great. I miss my old dog.", "Oh, just great. I cry every night."
+    table = phqlab.score(pd.DataFrame({"speaker": ["a", "b"], "text": [sincere, wry]}), population="training")
+    assert (table["predicted"] >= 10).tolist() == [False, True]
+
+
 def test_a_bare_answer_takes_its_meaning_from_its_question():
     asked = ["interest", "mood", "sleep", "energy", "death"]
     assert found(UNWELL) == found(as_rows(UNWELL)) == dict.fromkeys(asked, "reported")

@@ -10,7 +10,7 @@ from phqlab.core.corpus import Utterance
 from phqlab.core.statement import CLEAR, TOPICS, Frame
 from phqlab.language.self_harm.rules import read, touches_on_it
 from phqlab.language.symptoms.clauses import Exchange
-from phqlab.language.symptoms.cues import assent, degree, has, is_past_tense
+from phqlab.language.symptoms.cues import assent, degree, has, is_long_ago, is_past_tense
 from phqlab.language.symptoms.heads import Judgement
 from phqlab.language.words import WORD, count_words
 
@@ -52,7 +52,7 @@ def read_exchange(exchange: Exchange, judged: Mapping[str, Judgement]) -> Iterat
     asked = _last_about_symptoms(questions)
     story, reach = None, len(questions) + _REPLY_REACH
     prompted_until = len(questions) + _PROMPT_REACH if asked else 0
-    before = Frame.PAST if questions and _is_of_the_past((asked or questions[-1]).text) else Frame.OWN
+    before = Frame.PAST if questions and is_long_ago((asked or questions[-1]).text) else Frame.OWN
     sentence = exchange.reply[0].sentence
     for position, clause in enumerate(exchange.reply, len(questions)):
         text, own = clause.text, judged[clause.text]
@@ -75,10 +75,6 @@ def read_exchange(exchange: Exchange, judged: Mapping[str, Judgement]) -> Iterat
         before, sentence = reading.frame, clause.sentence
         relevance = max(reading.relevance, np.abs(reading.strengths).max())
         yield replace(reading, relevance=relevance, prompted=position < prompted_until, degree=degree(text))
-
-
-def _is_of_the_past(text: str) -> bool:
-    return has("long_ago", text) and not has("now", text)
 
 
 def _continued(story: _Earlier | None, clause: _Earlier) -> _Earlier | None:
@@ -122,7 +118,7 @@ def _frame(text: str, judged: Judgement, before: Frame, *, same_sentence: bool) 
         return Frame.OTHER
     if not mine and before == Frame.OTHER and same_sentence:
         return Frame.OTHER
-    if not now and has("long_ago", text) and (judged.frame == Frame.PAST or then or not _is_clear(judged)):
+    if not now and is_long_ago(text) and (judged.frame == Frame.PAST or then or not _is_clear(judged)):
         return Frame.PAST
     if before == Frame.PAST and (then or (same_sentence and not now and not text.isascii())):
         return Frame.PAST
@@ -135,6 +131,8 @@ def _frame(text: str, judged: Judgement, before: Frame, *, same_sentence: bool) 
 def _answer(question: _Earlier, text: str, own: Judgement) -> Reading | None:
     """A yes, a no or a "terrible" is about the question's topics, unless the reply names those itself."""
     asked = question.judged
+    if has("diminished", question.text) and not has("negation", question.text):
+        asked = replace(asked, stance=1.0)  # an embedding takes "eating less" for "eating"
     of_themselves = has("me", question.text.replace("自己", "")) and not has("you", question.text)
     if of_themselves and asked.frame == Frame.OWN and count_words(text) > _SHORT_REPLY:
         return None  # the other person told how they are, and asked nothing
@@ -146,7 +144,7 @@ def _answer(question: _Earlier, text: str, own: Judgement) -> Reading | None:
         said = 0  # "Mostly I have felt fine"
     agreed = said * asked.stance * own.stance > 0 or (said < 0 and _repeats(text, question.text))
     bare = agreed and count_words(text) <= _SHORT_REPLY
-    past = _is_of_the_past(question.text) and not has("now", text)
+    past = is_long_ago(question.text) and not has("now", text)
     if own.frame not in (Frame.OWN, Frame.PAST if past else Frame.OWN):
         return None
     if (np.minimum(named, topics) >= CLEAR).any() and not bare:

@@ -18,6 +18,15 @@ def is_past_tense(text: str) -> bool:
     return has("past_tense", text) and not any(has(k, text) for k in ("now", "present_tense", "perfect"))
 
 
+def is_long_ago(text: str) -> bool:
+    """Whether it names a time that is over. One that reaches to now, or is only compared with, is not.
+
+    >>> [is_long_ago(text) for text in ("were you low last year", "are you lower than last year")]
+    [True, False]
+    """
+    return has("long_ago", _pattern("not_over").sub("", text)) and not has("now", text)
+
+
 def degree(text: str) -> float:
     """How often or how badly, where a plain statement is 1.
 

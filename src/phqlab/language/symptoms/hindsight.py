@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from phqlab.core.arrays import FloatArray
+from phqlab.core.arrays import BoolArray, FloatArray
 from phqlab.core.statement import CLEAR, TOPICS, Frame
 from phqlab.language.symptoms.clauses import Exchange
 from phqlab.language.symptoms.context import Reading
-from phqlab.language.symptoms.cues import has, is_past_tense
+from phqlab.language.symptoms.cues import degree, has, is_past_tense
 
 _REACH = 4  # clauses
 _WELLBEING = np.array(TOPICS) == "wellbeing"
 _GENERAL = np.isin(TOPICS, ("mood", "wellbeing"))
 _GRAVE = np.isin(TOPICS, ("interest", "mood", "self-worth", "death", "wellbeing"))
+_DIRE = np.isin(TOPICS, ("self-worth", "death"))
 
 
 def in_hindsight(exchange: Exchange, readings: Sequence[Reading]) -> list[Reading]:
@@ -51,6 +52,16 @@ def _belying(texts: Sequence[str], said: FloatArray) -> int | None:
     reported = said >= CLEAR
     is_misery = reported[:, _GRAVE].any() or reported.any(axis=0).sum() > 1
     is_well = (said[[not has("gushing", text) for text in texts]][:, ~_GENERAL] <= -CLEAR).any()
-    if not is_misery or is_well or any(has("conceding", text) for text in texts):
+    concedes = any(has("conceding", text) for text in texts)
+    if not is_misery or is_well or concedes or not _is_pointed(texts, reported):
         return None
     return int(said.clip(0).sum(axis=1).argmax())
+
+
+def _is_pointed(texts: Sequence[str], reported: BoolArray) -> bool:
+    """Whether the praise or the misery is laid on thick. People who are well have complaints too."""
+    praise = [text for text in texts if has("gushing", text)]
+    grave = [text for text, topics in zip(texts, reported, strict=True) if topics[_GRAVE].any()]
+    overdone = len(praise) > 1 or any(has("wry", text) for text in praise)
+    deep = len(grave) > 1 or any(degree(text) > 1 for text in grave) or bool(reported[:, _DIRE].any())
+    return overdone or deep
