@@ -20,7 +20,7 @@ from benchmarks.common import (
     run,
     write_wav,
 )
-from phqlab.core.arrays import SAMPLE_RATE_HZ
+from phqlab.core.arrays import SAMPLE_RATE_HZ, IntArray
 from phqlab.extraction.recording import DEFAULT_SPEECH_ENCODER
 from phqlab.io.weights.encoders import find_weights
 from phqlab.speech.whisper.converting import converted
@@ -47,10 +47,14 @@ def features(source: Path, folder: Path) -> tuple[object, ...]:
     return "features", source, "--set", "acoustic,voice", "--out", folder / "features.csv"
 
 
+def all_readers() -> IntArray:
+    return joined(corpus("librispeech/corpus.csv")["audio"])
+
+
 def long(folder: Path) -> Rows:
-    audio = write_wav(folder / "long.wav", one_reader(), 600)
+    audio = write_wav(folder / "long.wav", all_readers())
     both = ours(features(audio, folder), ("transcribe", audio, "--out", folder / "words.json"))
-    yield race("10 minutes: `features`, then `transcribe`", both, peer("stack", audio))
+    yield race("7 minutes of five readers: `features`, then `transcribe`", both, peer("stack", audio))
 
 
 def short(folder: Path) -> Rows:
@@ -69,10 +73,10 @@ def score(folder: Path) -> Rows:
 
 
 def older(folder: Path) -> Rows:
-    audio = write_wav(folder / "long.wav", one_reader(), 300)
+    audio = write_wav(folder / "long.wav", all_readers(), 180)
     with older_processor():
         own = ours(features(audio, folder), program=OLDER_PHQLAB)
-        yield race("5 minutes without bfloat16 or VNNI: `features`", own, peer("stack", audio))
+        yield race("3 minutes without bfloat16 or VNNI: `features`", own, peer("stack", audio))
 
 
 def memory(folder: Path) -> Rows:

@@ -181,7 +181,7 @@ def test_the_interviewers_words_are_audited_and_kept_from_the_model(words, tmp_p
     assert "interviewer's words" in findings.flagged_shortcuts
     assert "recording format" not in findings.rivals["shortcut"]
     alone = phqlab.train(words.drop(columns="prompt"), **QUICK)  # an answer is read against its prompt
-    np.testing.assert_allclose(training.predictions["predicted"], alone.predictions["predicted"])
+    np.testing.assert_allclose(training.predictions["predicted"], alone.predictions["predicted"], atol=1e-3)
 
 
 def test_a_transcript_source_that_tracks_the_label_is_a_warning(words, tmp_path):

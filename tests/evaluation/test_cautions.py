@@ -19,7 +19,7 @@ from phqlab.report.evaluation.figures import subgroup_figures
 from phqlab.testing.predictions import simulate
 from phqlab.training.evaluation import judge
 
-QUICK = {"resamples": 200}
+QUICK = {"resamples": 2000}
 
 
 def metric_set(**estimates):

@@ -8,7 +8,6 @@ from phqlab.interface.recording import recorded
 from phqlab.interface.signatures import documented
 
 if TYPE_CHECKING:
-    from phqlab.scoring.observations import with_recogniser
     from phqlab.sites.validation import Validation
 
 
@@ -63,6 +62,7 @@ def validate(
     from phqlab.evaluation.options import EvaluationOptions
     from phqlab.extraction.cache import Cache
     from phqlab.extraction.executors import Resources
+    from phqlab.scoring.observations import with_recogniser
     from phqlab.sites.validation import validate_model
     from phqlab.zoo.saving import as_model
 
