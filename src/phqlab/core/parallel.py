@@ -54,14 +54,15 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     results: list[Any] = [None] * len(items)
     joined: list[Future[None]] = []
 
-    def work(threads: ThreadPoolExecutor) -> None:
+    def work(threads: ThreadPoolExecutor, itself: Callable[..., None]) -> None:
+        """Naming itself would make a cycle, which keeps large results until the next collection."""
         _THREAD.cores = cores
         try:
             while (index := _next(waiting)) is not None:
                 if cores.stopped:
                     raise CancelledError
                 if waiting and cores.take_if_free():
-                    joined.append(threads.submit(work, threads))
+                    joined.append(threads.submit(itself, threads, itself))
                 results[index] = function(items[index])
         except BaseException:
             waiting.clear()
@@ -71,7 +72,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
 
     with ThreadPoolExecutor(N_CORES) as threads:
         try:
-            work(threads)
+            work(threads, work)
             for each in joined:  # it may grow meanwhile
                 each.result()
         except BaseException:
