@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 import wave
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -60,6 +61,12 @@ def run(*command: object) -> Cost:
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
     return Cost(*map(float, done.stdout.split()))
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
 
 
 def race(name: str, ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[str, str, str, str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from benchmarks.common import N_RUNS, one_reader, print_table, write_wav
+from benchmarks.common import N_RUNS, one_reader, print_table, timed, write_wav
 from phqlab.core import parallel
 from phqlab.core.corpus import Source
 from phqlab.extraction.recording import DEFAULT_SPEECH_ENCODER, load_whisper
@@ -41,12 +41,6 @@ def on_one_core(stage: Callable[[], object]) -> tuple[float, float]:
     with patch.multiple(parallel, N_CORES=1, ThreadPoolExecutor=Timed):
         total_s = timed(stage)
     return total_s, total_s - sum(shared)
-
-
-def timed(stage: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    stage()
-    return time.perf_counter() - started
 
 
 def rows(audio: Source) -> Iterator[tuple[str, ...]]:

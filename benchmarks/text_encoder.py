@@ -5,8 +5,7 @@ python -m benchmarks.text_encoder [speed older precision]
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
@@ -14,16 +13,10 @@ from unittest.mock import patch
 import numpy as np
 
 import phqlab
-from benchmarks.common import OLDER_PROCESSOR, corpus, older_processor, print_table, race, run
+from benchmarks.common import OLDER_PROCESSOR, corpus, older_processor, print_table, race, run, timed
 from phqlab.extraction.extractors.meaning import ENGLISH_ENCODER, Meaning
 
 Rows = Iterator[tuple[str, ...]]
-
-
-def timed(encode: Callable[[list[str]], object], texts: list[str]) -> float:
-    started = time.perf_counter()
-    encode(texts)
-    return time.perf_counter() - started
 
 
 def speed() -> Rows:

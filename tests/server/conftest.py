@@ -1,15 +1,14 @@
-import socket
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
-import uvicorn
 from fastapi.testclient import TestClient
 
 import phqlab
 from phqlab.server.app import create_app
 from phqlab.server.scorer import Scorer
 from phqlab.server.settings import Settings
+from tests.server.loopback import running
 
 
 @pytest.fixture(scope="session")
@@ -70,20 +69,8 @@ def client(client_of):
 
 @pytest.fixture
 def serving(starter):
-    """A real server on a free loopback port. It runs in this process, to share the loaded encoders."""
-
-    @contextmanager
-    def run(app):
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-            thread.start()
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-            server.should_exit = True
-            thread.join()
-
     with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(run(create_app(starter, Settings(**settings))))
+        yield lambda **settings: stack.enter_context(running(create_app(starter, Settings(**settings))))
 
 
 @pytest.fixture

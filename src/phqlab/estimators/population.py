@@ -12,12 +12,13 @@ from scipy.special import softmax
 from phqlab.core.arrays import FloatArray
 from phqlab.core.errors import InputError
 from phqlab.core.scale import Scale
+from phqlab.evaluation.bisection import bisect
 from phqlab.evaluation.metrics.reference_population import reference_population, scale_levels
 from phqlab.io.predictions.references import read_distribution
 
 _FLOOR = 1e-6  # no score is impossible, so evidence can always reach it
 _STEEPEST_TILT = 500
-_TILT_TOLERANCE = 1e-14
+_TILT_STEPS = 64  # to within 1e-14
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +58,11 @@ class Population:
         positive, logs = scale.is_positive(self.scores), np.log(self.shares)
         position = np.linspace(0, 1, len(logs))
 
-        tilt, step = 0.0, _STEEPEST_TILT * len(logs) / 2
-        while step > _TILT_TOLERANCE:  # bisection, since scipy.optimize is slow to import
-            tilt += step if softmax(logs + tilt * position) @ positive < prevalence else -step
-            step /= 2
+        def minus_rate(tilt: float) -> float:
+            return -softmax(logs + tilt * position) @ positive
+
+        steepest = _STEEPEST_TILT * len(logs)
+        tilt = bisect(minus_rate, -prevalence, -steepest, steepest, _TILT_STEPS)
         shares = softmax(logs + tilt * position).clip(np.finfo(float).tiny)
         return replace(self, name="prevalence", shares=tuple(shares.tolist()))
 

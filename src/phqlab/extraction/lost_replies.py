@@ -10,10 +10,10 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from phqlab.core.corpus import Span, Turn, Word
+from phqlab.core.corpus import Span, Turn
 from phqlab.core.spans import spans_of, total_s, within
 from phqlab.extraction.recording import CachedRecording
-from phqlab.extraction.transcription import Transcript
+from phqlab.extraction.transcription import Transcript, turn_of
 from phqlab.language.turn_taking import asks
 
 _STRAY_WORDS = 2
@@ -31,7 +31,7 @@ def with_lost_replies(transcript: Transcript, recording: CachedRecording, encode
         if total_s(reply.spans) >= _SHORTEST_REPLY_S and name in transcript.languages:
             words, _ = reply.words(encoder, transcript.languages[name])
             if words and np.mean([word.probability or 0 for word in words]) >= _SURE:
-                turns.append(_sentence(words, name))
+                turns.append(turn_of(words, name))
     return replace(transcript, turns=tuple(sorted(turns, key=lambda turn: turn.start_s or 0)))
 
 
@@ -43,7 +43,7 @@ def rejoined(sentences: Sequence[Turn]) -> list[Turn]:
         unfinished = len(before) > 1 and stray.text[-1:].isalnum() and len(stray.words) <= _STRAY_WORDS
         if unfinished and rest.speaker == stray.speaker and rest.words and asks(between[-1].text):
             moved = [replace(word, start_s=rest.start_s, end_s=rest.start_s) for word in before.pop().words]
-            after[0] = _sentence([*moved, *rest.words], rest.speaker)
+            after[0] = turn_of([*moved, *rest.words], rest.speaker)
     return [turn for run in runs for turn in run]
 
 
@@ -60,8 +60,3 @@ def wordless_replies(
         wordless = last >= 0 and reached_s[last] <= span.start_s + _SLACK_S
         if wordless and sentences[last].speaker == asker and asks(sentences[last].text):
             yield name, span
-
-
-def _sentence(words: Sequence[Word], speaker: str | None) -> Turn:
-    text = "".join(word.text for word in words).strip()
-    return Turn(text, speaker, words[0].start_s, words[-1].end_s, tuple(words))

@@ -9,7 +9,7 @@ from phqlab.core.corpus import Turn, Word
 from phqlab.core.spans import spans_of
 from phqlab.extraction.lost_replies import with_lost_replies
 from phqlab.extraction.recording import CachedRecording
-from phqlab.extraction.transcription import Transcript, transcribe_recording
+from phqlab.extraction.transcription import Transcript, transcribe_recording, turn_of
 from phqlab.language.turn_taking import reads_as_dialogue, take_turns
 
 _SHORTEST_INTERJECTION_S = 0.6  # less of another voice within a sentence is an error in the words' times
@@ -48,9 +48,7 @@ def _divided(sentences: Sequence[Turn], voices: Sequence[Turn]) -> tuple[Turn, .
         main, _ = max(runs, key=lambda run: _duration_s(run[1]))
         named = [(name if _duration_s(run) >= _SHORTEST_INTERJECTION_S else main, run) for name, run in runs]
         for name, parts in groupby(named, lambda run: run[0]):
-            words = tuple(word for _, run in parts for word in run)
-            text = "".join(word.text for word in words).strip()
-            turns.append(Turn(text, name, words[0].start_s, words[-1].end_s, words))
+            turns.append(turn_of([word for _, run in parts for word in run], name))
     return tuple(turns)
 
 

@@ -53,6 +53,12 @@ def transcribe_recording(
     return Transcript(tuple(turns), next(iter(spoken.values())) if turns else None, speakers, spoken)
 
 
+def turn_of(words: Sequence[Word], speaker: str | None) -> Turn:
+    """These timed words, at least one, as a turn."""
+    text = "".join(word.text for word in words).strip()
+    return Turn(text, speaker, words[0].start_s, words[-1].end_s, tuple(words))
+
+
 def _sentences(words: Sequence[Word], speaker: str | None) -> list[Turn]:
     groups: list[list[Word]] = []
     for word in words:
@@ -60,10 +66,7 @@ def _sentences(words: Sequence[Word], speaker: str | None) -> list[Turn]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    return [
-        Turn("".join(w.text for w in group).strip(), speaker, group[0].start_s, group[-1].end_s, tuple(group))
-        for group in groups
-    ]
+    return [turn_of(group, speaker) for group in groups]
 
 
 def _ends(sentence: list[Word], following: Word) -> bool:

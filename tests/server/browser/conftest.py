@@ -3,14 +3,10 @@
 import os
 import secrets
 import shutil
-import socket
-import threading
 import wave
-from contextlib import contextmanager
 
 import httpx
 import pytest
-import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from phqlab.core.corpus import Source
@@ -19,6 +15,7 @@ from phqlab.server.app import create_app
 from phqlab.server.settings import Settings
 from phqlab.speech.audio import decode
 from tests.server.browser.steps import PHONE, TOKEN
+from tests.server.loopback import running
 
 expect.set_options(timeout=40_000)
 OFFLINE = (
@@ -27,17 +24,6 @@ OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
-
-
-@contextmanager
-def running(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture(scope="session")

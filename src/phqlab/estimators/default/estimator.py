@@ -1,16 +1,14 @@
 """The default model: meaning, words, sound and voice, fused by a weighted mean."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from itertools import combinations
-from os import cpu_count
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from phqlab.core.arrays import FloatArray
 from phqlab.core.errors import InputError
+from phqlab.core.parallel import one_blas_thread, parallel_map
 from phqlab.estimators.contract import Estimator, Observations, State
 from phqlab.estimators.default.branch import Branch
 from phqlab.estimators.default.branches.meaning import MeaningBranch
@@ -22,7 +20,6 @@ from phqlab.extraction.extractors.contract import AudioExtractor, TextExtractor
 
 _INNER_FOLDS = 10
 _DISTRUST = 3  # at twice the usual squared distance, the evidence counts eight times as much
-_LIBRARIES = ThreadpoolController()
 
 
 class DefaultEstimator(Estimator):
@@ -126,8 +123,8 @@ class DefaultEstimator(Estimator):
         target = pd.Series(y).groupby(self.classes(y)).transform("mean").to_numpy()
         wanted = self._wanted()
         # A thread for each branch. Threads within a thin matrix product mostly wait for each other.
-        with _LIBRARIES.limit(limits=1, user_api="blas"), ThreadPoolExecutor(cpu_count()) as threads:
-            fits = [fit for fit in threads.map(lambda kind: kind.fit(X, target, folds), wanted) if fit]
+        with one_blas_thread():
+            fits = [fit for fit in parallel_map(lambda kind: kind.fit(X, target, folds), wanted) if fit]
         if not fits:
             raise InputError(f"Too few people have the input that these branches need: {self.use}.")
         if self.objective == "ccc":
